@@ -1,0 +1,10 @@
+/* judge.h: from measurements to verdicts. Pure: it reads no file, clock or environment. */
+#pragma once
+#include "model/run.h"
+
+/* Fills the derived members of one result from its attempts, limits and baselines. May be called again. */
+void ns_judge_case(NsResult *result);
+
+/* Judges every case, against its peers too, and names the suspects. If nodes that were asked for went
+ * untested, it adds a case "coverage" that says so. Call it once for a run. */
+void ns_judge_run(NsRun *run);

@@ -1,0 +1,23 @@
+/* report.h: a judged run in each format. */
+#pragma once
+#include "model/run.h"
+
+typedef struct {
+    gboolean colour;
+    guint columns; /* the terminal's width; 0 if there is none */
+} NsReportStyle;
+
+typedef struct {
+    const char *name;
+    void (*write_run)(FILE *out, const NsRun *run, const NsReportStyle *style);
+    /* In a plan nothing is judged, and each result has one attempt with only hosts, argv, env and folder, or
+     * with the reason why the case cannot run. NULL if the format cannot show a plan. */
+    void (*write_plan)(FILE *out, const NsRun *plan, const NsReportStyle *style);
+} NsReportFormat;
+
+/* For an unknown name, the error suggests the nearest one. */
+const NsReportFormat *ns_report_format_find(const char *name, GError **error);
+
+/* Returns one line on a judged case, without a newline, for progress and for the text report.
+ * The caller frees it. */
+char *ns_report_case_line(const NsResult *result, const NsReportStyle *style);

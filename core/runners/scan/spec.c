@@ -1,0 +1,5 @@
+#include "runners/spec.h"
+
+const NsrBuiltin nsr_scan_builtins[] = {
+    {0},
+};

@@ -1,0 +1,49 @@
+#include "runners/spec.h"
+
+#include <string.h>
+
+/* Each folder's spec.c defines a family: an array that ends at a NULL name. */
+extern const NsrBuiltin nsr_mpi_builtins[], nsr_rdma_builtins[], nsr_congestion_builtins[],
+    nsr_scan_builtins[];
+
+static const NsrBuiltin *const families[] = {
+    nsr_mpi_builtins,
+    nsr_rdma_builtins,
+    nsr_congestion_builtins,
+    nsr_scan_builtins,
+};
+
+const NsrBuiltin *nsr_builtin_at(size_t index)
+{
+    for (size_t i = 0; i < sizeof families / sizeof families[0]; i++)
+        for (const NsrBuiltin *builtin = families[i]; builtin->name; builtin++)
+            if (index-- == 0)
+                return builtin;
+    return NULL;
+}
+
+const NsrBuiltin *nsr_builtin_find(const char *name)
+{
+    const NsrBuiltin *builtin = NULL;
+
+    for (size_t i = 0; (builtin = nsr_builtin_at(i)); i++)
+        if (strcmp(builtin->name, name) == 0)
+            break;
+    return builtin;
+}
+
+const NsrOptionSpec *nsr_builtin_option(const NsrBuiltin *builtin, const char *name)
+{
+    for (const NsrOptionSpec *option = builtin->options; option && option->name; option++)
+        if (strcmp(option->name, name) == 0)
+            return option;
+    return NULL;
+}
+
+const NsrMetricSpec *nsr_builtin_metric(const NsrBuiltin *builtin, const char *name)
+{
+    for (const NsrMetricSpec *metric = builtin->metrics; metric && metric->name; metric++)
+        if (strcmp(metric->name, name) == 0)
+            return metric;
+    return NULL;
+}

@@ -1,0 +1,13 @@
+/* store.h: reading the run folders in a results folder. docs/results.md describes the files. */
+#pragma once
+#include "model/run.h"
+
+/* Returns the ids of the stored runs, oldest first, without opening any. A missing folder has none. */
+GPtrArray *ns_store_list(const char *results);
+
+/* Returns the absolute folder of a run given as an id, a folder, "last" or NULL. The caller frees it. */
+char *ns_store_find(const char *results, const char *run, GError **error);
+
+/* Returns what is stored, not yet judged (judge/judge.h). A journal that is cut off in its last line gives
+ * the rest, with a note; any other damage is an error that names the file and line. */
+NsRun *ns_store_load(const char *folder, GError **error);

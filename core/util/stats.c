@@ -1,0 +1,37 @@
+#include "util/stats.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAD_TO_SIGMA 1.4826
+
+static int compare_doubles(const void *a, const void *b)
+{
+    const double x = *(const double *)a, y = *(const double *)b;
+
+    return (x > y) - (x < y);
+}
+
+static double median_in_place(double *values, gsize count)
+{
+    qsort(values, count, sizeof *values, compare_doubles);
+    return count % 2 ? values[count / 2] : values[count / 2 - 1] / 2 + values[count / 2] / 2;
+}
+
+double ns_median(const double *values, gsize count)
+{
+    g_autofree double *copy = g_new(double, count);
+
+    memcpy(copy, values, count * sizeof *values);
+    return median_in_place(copy, count);
+}
+
+double ns_robust_sigma(const double *values, gsize count, double centre)
+{
+    g_autofree double *deviations = g_new(double, count);
+
+    for (gsize i = 0; i < count; i++)
+        deviations[i] = fabs(values[i] - centre);
+    return MAD_TO_SIGMA * median_in_place(deviations, count);
+}

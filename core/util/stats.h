@@ -1,0 +1,8 @@
+/* stats.h: robust statistics. Each function needs at least one value and leaves the values as they are. */
+#pragma once
+#include <glib.h>
+
+double ns_median(const double *values, gsize count);
+
+/* The median absolute deviation from centre, scaled to estimate a normal distribution's sigma. */
+double ns_robust_sigma(const double *values, gsize count, double centre);

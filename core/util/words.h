@@ -1,0 +1,18 @@
+/* words.h: building and printing argument vectors. */
+#pragma once
+#include <glib.h>
+
+/* C does not add this const by itself. */
+#define NS_WORDS(strv) ((const char *const *)(strv))
+
+/* Returns an array that owns its strings. */
+GPtrArray *ns_words_new(void);
+void ns_words_add(GPtrArray *words, const char *word);
+void ns_words_addf(GPtrArray *words, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void ns_words_extend(GPtrArray *words, const char *const *more); /* accepts NULL */
+
+/* Consumes words. Free the result with g_strfreev(). */
+char **ns_words_end(GPtrArray *words);
+
+/* Returns a line that a POSIX shell splits back into the same words. The caller frees it. */
+char *ns_words_quote(const char *const *words);
