@@ -1,11 +1,7 @@
 /* report.h: a judged run in each format. */
 #pragma once
 #include "model/run.h"
-
-typedef struct {
-    gboolean colour;
-    guint columns; /* the terminal's width; 0 if there is none */
-} NsReportStyle;
+#include "report/style.h"
 
 typedef struct {
     const char *name;
