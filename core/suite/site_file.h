@@ -29,3 +29,6 @@ typedef struct {
 NsSiteFile *ns_site_file_load(const char *path, GError **error);
 void ns_site_file_free(NsSiteFile *site); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NsSiteFile, ns_site_file_free)
+
+/* The keys that a site file may have. NULL-terminated. */
+extern const char *const ns_site_keys[];

@@ -161,3 +161,8 @@ const char *ns_plural(guint64 count)
 {
     return count == 1 ? "" : "s";
 }
+
+gsize ns_identifier_length(const char *text)
+{
+    return g_ascii_isdigit(*text) ? 0 : strspn(text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_");
+}

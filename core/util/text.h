@@ -26,3 +26,6 @@ char *ns_text_last_line(const char *text);
 
 /* Returns "s" unless count is 1. */
 const char *ns_plural(guint64 count);
+
+/* Returns the length of the name, such as MY_VAR2, that text starts with; 0 if it starts with none. */
+gsize ns_identifier_length(const char *text);
