@@ -42,6 +42,7 @@ void ns_run_free(NsRun *run)
     g_free(run->folder);
     g_ptr_array_unref(run->suspects);
     g_ptr_array_unref(run->notes);
+    g_clear_pointer(&run->trends, g_array_unref);
     g_free(run);
 }
 

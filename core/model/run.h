@@ -1,6 +1,7 @@
 /* run.h: a whole run, as the store keeps it, the judge completes it and the reports show it. */
 #pragma once
 #include "model/result.h"
+#include "model/trend.h"
 
 typedef enum { NS_SUSPECT_NODE, NS_SUSPECT_DEVICE, NS_SUSPECT_PAIR, NS_SUSPECT_SWITCH } NsSuspectKind;
 extern const char *const ns_suspect_kind_names[];
@@ -39,6 +40,7 @@ typedef struct {
     /* Derived. */
     GPtrArray *suspects; /* NsSuspect */
     GPtrArray *notes;    /* char *: what the reader must know about the run as a whole */
+    GArray *trends;      /* NsTrend, in the order of the cases; NULL until ns_history_add_trends() */
 } NsRun;
 
 NsRun *ns_run_new(void);
