@@ -16,7 +16,7 @@ NS_FLAGS := $(BASE_FLAGS) -DNS_VERSION='"$(VERSION)"' -DPCRE2_CODE_UNIT_WIDTH=8 
 NS_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -lm
 
 find_files = $(sort $(shell find $(1) -type f $(2) 2>/dev/null))
-RUNNER_FILES := $(call find_files,cmd/netsuite-runner core/runners,-name '*.[ch]')
+RUNNER_FILES := core/runners/Makefile $(call find_files,cmd/netsuite-runner core/runners,-name '*.[ch]')
 CORE_SOURCES := $(call find_files,core,-name '*.c' ! -path 'core/runners/*') $(filter %/spec.c,$(RUNNER_FILES))
 COMMAND_SOURCES := $(wildcard cmd/netsuite/*.c)
 RESOURCES := $(call find_files,suites fixtures core/report/html,! -name '*.[ch]') $(RUNNER_FILES)
