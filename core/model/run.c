@@ -35,6 +35,7 @@ void ns_run_free(NsRun *run)
     g_free(run->site);
     g_free(run->launcher);
     g_free(run->version);
+    g_free(run->stop_message);
     ns_hostlist_free(run->hosts);
     json_decref(run->facts);
     g_array_unref(run->untested);

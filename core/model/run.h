@@ -28,10 +28,12 @@ typedef struct {
     char *version;         /* of the netsuite that started it */
     gint64 started, ended; /* Unix time; ended is 0 while it is live, or if it was killed */
     int signal;            /* that interrupted it, or 0 */
-    gboolean single_node;  /* --single-node: the figures are for shared memory, not for the network */
-    NsHostlist *hosts;     /* the allocation; may be NULL */
-    json_t *facts;         /* an object of texts: "mpi", "compiler", "fixture osu/cpu", "kernel", ... */
-    GArray *untested;      /* NsUntested */
+    NsCause stop_cause;    /* why the unfinished cases did not run, if that is known */
+    char *stop_message;
+    gboolean single_node; /* --single-node: the figures are for shared memory, not for the network */
+    NsHostlist *hosts;    /* the allocation; may be NULL */
+    json_t *facts;        /* an object of texts: "mpi", "compiler", "fixture osu/cpu", "kernel", ... */
+    GArray *untested;     /* NsUntested */
     guint allow_missing;
     GPtrArray *results; /* NsResult, in the plan's order */
 

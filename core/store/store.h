@@ -11,3 +11,14 @@ char *ns_store_find(const char *results, const char *run, GError **error);
 /* Returns what is stored, not yet judged (judge/judge.h). A journal that is cut off in its last line gives
  * the rest, with a note; any other damage is an error that names the file and line. */
 NsRun *ns_store_load(const char *folder, GError **error);
+
+/* The same, and also what `resume` needs: an object with the "request" that started the run, the last
+ * "process" and "job" that worked on it, and the "changes" to nodes that are not yet undone. */
+NsRun *ns_store_load_state(const char *folder, json_t **state, GError **error);
+
+#define NS_STORE_FORMAT 1
+#define NS_JOURNAL_FILE "journal.jsonl"
+#define NS_PLAN_FILE "plan.jsonl"
+#define NS_SUITE_FILE "suite.yaml"
+#define NS_SITE_FILE "site.yaml"
+#define NS_LIMITS_FILE "limits.yaml"

@@ -1,0 +1,15 @@
+/* assess.h: judging that belongs to one builtin, from the details that its runner printed. Pure. */
+#pragma once
+#include "model/run.h"
+
+typedef struct {
+    const char *builtin;
+    /* Called after the limits, for a case that was launched, whatever its status. It may add metrics and
+     * checks (both arrays exist) and call ns_result_blame(). May be NULL. */
+    void (*assess)(NsResult *result);
+    /* Called once for each such case when the whole run is judged, to add suspects and notes. May be NULL. */
+    void (*name_suspects)(const NsResult *result, NsRun *run);
+} NsAssessor;
+
+/* Returns NULL for a case that only its limits judge. */
+const NsAssessor *ns_assessor_for(const NsResult *result);

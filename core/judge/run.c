@@ -1,0 +1,111 @@
+/* The verdict on a whole run. */
+#include "judge/assess.h"
+#include "judge/judge.h"
+#include "judge/peers.h"
+#include "judge/suspects.h"
+#include "util/array.h"
+#include "util/text.h"
+#include "util/words.h"
+
+static gboolean has_peers_limit(const NsResult *result)
+{
+    NS_EACH_VALUE (const NsLimit, limit, result->spec.limits)
+        if (limit->kind == NS_LIMIT_PEERS)
+            return TRUE;
+    return FALSE;
+}
+
+/* What was measured so far stays in the attempts, but is no verdict. */
+static void mark_unfinished(NsResult *result, const NsRun *run)
+{
+    const NsAttempt *last = ns_result_last(result);
+
+    if (last && last->status != NS_PASS && (last->argv || !run->stop_cause))
+        return;
+    g_array_set_size(result->metrics, 0);
+    g_array_set_size(result->checks, 0);
+    if (run->stop_cause)
+        ns_result_blame(result, run->stop_cause, "%s", run->stop_message);
+    else
+        ns_result_blame(result, NS_CAUSE_INTERRUPTED,
+                        "the run was killed, or is still going; `netsuite resume %s` finishes it",
+                        run->id ? run->id : "last");
+}
+
+/* Returns "n[3-4] (down), n7 (busy)". The caller frees it. */
+static char *describe_untested(const NsRun *run, NsHostlist *all)
+{
+    g_autoptr(GHashTable) by_reason =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)ns_hostlist_free);
+    g_autoptr(GPtrArray) reasons = g_ptr_array_new();
+    GString *text = g_string_new(NULL);
+
+    NS_EACH_VALUE (const NsUntested, node, run->untested) {
+        gpointer reason = (gpointer)(guintptr)node->reason;
+
+        if (!g_hash_table_contains(by_reason, reason)) {
+            g_hash_table_insert(by_reason, reason, ns_hostlist_new());
+            g_ptr_array_add(reasons, reason);
+        }
+        ns_hostlist_add(g_hash_table_lookup(by_reason, reason), node->host);
+        ns_hostlist_add(all, node->host);
+    }
+    NS_EACH (const char, reason, reasons) {
+        g_autofree char *hosts = ns_hostlist_format(g_hash_table_lookup(by_reason, reason));
+
+        g_string_append_printf(text, "%s%s (%s)", text->len ? ", " : "", hosts, reason);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void judge_coverage(NsRun *run)
+{
+    const guint missing = run->untested->len;
+    g_autoptr(NsHostlist) hosts = ns_hostlist_new();
+    g_autofree char *described = describe_untested(run, hosts);
+
+    if (missing <= run->allow_missing)
+        return;
+
+    NsResult *result = ns_result_new();
+    const char *name = g_intern_static_string("coverage");
+    result->spec = (NsCase){.id = g_strdup(name),
+                            .test = name,
+                            .kind = NS_KIND_BUILTIN,
+                            .benchmark = name,
+                            .variant = g_intern_static_string("cpu"),
+                            .nodes = missing,
+                            .size = NS_NO_SIZE,
+                            .hosts = g_steal_pointer(&hosts)};
+    result->finished = TRUE;
+    ns_result_blame(result, NS_CAUSE_RESOURCES,
+                    "%u node%s asked for and not tested: %s; --allow-missing %u accepts that", missing,
+                    missing == 1 ? " was" : "s were", described, missing);
+    g_ptr_array_add(run->results, result);
+}
+
+static void judge_cases(const NsRun *run, gboolean (*wanted)(const NsResult *result))
+{
+    NS_EACH (NsResult, result, run->results) {
+        if (wanted && !wanted(result))
+            continue;
+        ns_judge_case(result);
+        if (!result->finished)
+            mark_unfinished(result, run);
+    }
+}
+
+void ns_judge_run(NsRun *run)
+{
+    judge_cases(run, NULL);
+    ns_peers_attach(run->results);
+    judge_cases(run, has_peers_limit);
+    NS_EACH (const NsResult, result, run->results) {
+        const NsAssessor *assessor = ns_assessor_for(result);
+
+        if (assessor && assessor->name_suspects)
+            assessor->name_suspects(result, run);
+    }
+    ns_suspects_from_cases(run);
+    judge_coverage(run);
+}
