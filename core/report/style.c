@@ -17,6 +17,13 @@ void ns_paint(GString *out, const NsReportStyle *style, NsTone tone, const char 
         g_string_append(out, printable);
 }
 
+char *ns_markup(const char *text)
+{
+    g_autofree char *printable = ns_text_printable(text, -1);
+
+    return g_markup_escape_text(printable, -1);
+}
+
 guint ns_text_width(const char *text)
 {
     guint width = 0;

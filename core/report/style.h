@@ -15,5 +15,8 @@ typedef enum { NS_TONE_PLAIN, NS_TONE_GOOD, NS_TONE_BAD, NS_TONE_WARN, NS_TONE_F
  * A NULL style allows none. */
 void ns_paint(GString *out, const NsReportStyle *style, NsTone tone, const char *text);
 
+/* Returns text as it may stand in XML or HTML, between tags or in a quoted attribute. The caller frees it. */
+char *ns_markup(const char *text);
+
 /* Returns how many cells of a terminal the printable text fills. */
 guint ns_text_width(const char *text);
