@@ -32,6 +32,7 @@ static int run_ranks(NsrJob *job)
 #ifdef NSR_HAVE_MPI
     if (job->thread_ranks)
         return nsr_fail(NSR_CRASH, "ranks=N is for a build without MPI; ask the launcher for the ranks");
+    nsr_gpu_preselect(job->memory);
     nsr_group_run_mpi(nsr_job_run, job);
 #else
     const int least = job->builtin->min_tasks ? (int)job->builtin->min_tasks : 1;

@@ -63,6 +63,22 @@ int nsr_gpu_for_rank(NsrMemory memory, int local_rank)
     return count > 0 ? local_rank % count : -1;
 }
 
+void nsr_gpu_preselect(NsrMemory memory)
+{
+    /* Slurm's comes last, since an mpirun inside an allocation leaves its ranks a stale one. */
+    static const char *const variables[] = {
+        "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "SLURM_LOCALID", NULL,
+    };
+    char reason[NSR_REASON_MAX];
+    const int count = memory == NSR_MEMORY_HOST ? 0 : nsr_gpu_probe(memory, reason);
+    const char *local_rank = NULL;
+
+    for (const char *const *variable = variables; *variable && !local_rank; variable++)
+        local_rank = getenv(*variable);
+    if (count > 0 && local_rank)
+        kinds[memory].driver->use((int)(strtoul(local_rank, NULL, 10) % (unsigned)count));
+}
+
 static int check_gpu(NsrMemory memory, int gpu)
 {
     const int count = nsr_gpu_count(memory);

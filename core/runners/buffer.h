@@ -25,6 +25,10 @@ int nsr_gpu_probe(NsrMemory memory, char reason[NSR_REASON_MAX]);
 /* Returns the GPU that a rank should use: its local rank, modulo the GPUs that it sees. 0 for host memory. */
 int nsr_gpu_for_rank(NsrMemory memory, int local_rank);
 
+/* Makes that GPU the current one before MPI starts, when some libraries choose their network card by it.
+ * The local rank then comes from the launcher's variables. Does nothing without them, or without a GPU. */
+void nsr_gpu_preselect(NsrMemory memory);
+
 /* Gives the address as sysfs spells it: "0000:3b:00.0". */
 int nsr_gpu_pci_id(NsrMemory memory, int gpu, char id[NSR_PCI_ID_MAX]);
 
