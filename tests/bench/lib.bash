@@ -3,7 +3,7 @@
 #     # shellcheck source=tests/bench/lib.bash
 #     source "$(dirname "$0")/lib.bash"
 # and then finds itself in an empty folder, $SCRATCH, with netsuite on its PATH.
-set -euo pipefail
+set -Eeuo pipefail
 shopt -s inherit_errexit
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -21,6 +21,7 @@ leave_scratch() {
     rm -rf "$SCRATCH"
 }
 trap leave_scratch EXIT
+trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: status $? from: $BASH_COMMAND" >&2' ERR
 cd "$SCRATCH"
 
 lab() {
@@ -82,13 +83,24 @@ peak_mb() {
     calc "$(<"$SCRATCH/peak") * 1024 / 1e6"
 }
 
+# number_from COMMAND...: passes on what the command prints, which must be one number.
+number_from() {
+    local text
+    text=$("$@")
+    [[ $text =~ ^\ *[0-9.]+([eE][-+]?[0-9]+)?$ ]] || {
+        echo "'$text' from $* is not a number" >&2
+        return 1
+    }
+    echo "$text"
+}
+
 # typical COMMAND...: prints the median of what the command prints, as in `typical elapsed netsuite list`.
 typical() {
-    local values=() round
+    local taken=() round
     for ((round = 0; round < ROUNDS; round++)); do
-        values+=("$("$@")")
+        taken+=("$(number_from "$@")")
     done
-    median "${values[@]}"
+    median "${taken[@]}"
 }
 
 # interleave FUNCTION...: calls each in turn, round after round, so that all see the same load. Each prints a
@@ -99,7 +111,7 @@ interleave() {
     local round side
     for ((round = 0; round < ROUNDS; round++)); do
         for side; do
-            values[$side]+=" $("$side")"
+            values[$side]+=" $(number_from "$side")"
         done
     done
     for side; do
@@ -137,7 +149,7 @@ judged_row() {
 
 # rounded NUMBER: three digits, or the whole part.
 rounded() {
-    awk -v v="$1" 'BEGIN { printf v >= 100 ? "%.0f" : "%.3g", v }'
+    awk -v v="$1" 'BEGIN { printf((v >= 100 ? "%.0f" : "%.3g"), v) }'
 }
 
 # figure WORK VALUE UNIT [max|min LIMIT]
