@@ -62,15 +62,6 @@ static void take_medians(NsResult *result, const GPtrArray *attempts)
     }
 }
 
-static const NsBaseline *find_baseline(const NsResult *result, const NsMetric *metric, NsLimitKind kind)
-{
-    NS_EACH_VALUE (const NsBaseline, baseline, result->baselines)
-        if (baseline->kind == kind && baseline->size == metric->size &&
-            strcmp(baseline->metric, metric->name) == 0 && g_strcmp0(baseline->device, metric->device) == 0)
-            return baseline;
-    return NULL;
-}
-
 /* A stored run may be judged again under a suite that gives a command's metric another unit. */
 static gboolean convert_bound(const NsLimit *limit, const NsMetric *metric, double *bound)
 {
@@ -82,7 +73,7 @@ static void check_row(NsResult *result, const NsLimit *limit, const NsMetric *me
 {
     NsCheck check = {
         .metric = *metric, .kind = limit->kind, .min = NAN, .max = NAN, .centre = NAN, .warn = limit->warn};
-    const NsBaseline *baseline = find_baseline(result, metric, limit->kind);
+    const NsBaseline *baseline = ns_result_baseline(result, metric, limit->kind);
 
     if (limit->kind == NS_LIMIT_FIXED) {
         check.min = limit->min;
@@ -146,7 +137,7 @@ static const NsCheck *describe_misses(const NsResult *result, gboolean warn, GSt
     if (misses > MISSES_SHOWN)
         g_string_append_printf(text, "; and %u more", misses - MISSES_SHOWN);
 
-    const NsBaseline *baseline = first ? find_baseline(result, &first->metric, first->kind) : NULL;
+    const NsBaseline *baseline = first ? ns_result_baseline(result, &first->metric, first->kind) : NULL;
     if (baseline && baseline->note)
         g_string_append_printf(text, "; %s", baseline->note);
     return first;

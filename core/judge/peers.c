@@ -102,13 +102,6 @@ static const NsLimit *peers_limit(const NsResult *result, const NsMetric *row)
     return NULL;
 }
 
-/* A `baseline` error was measured: it may only be waiting for its peers. */
-static gboolean was_measured(const NsResult *result)
-{
-    return result->status == NS_PASS || result->cause == NS_CAUSE_BASELINE ||
-           (result->status == NS_FAIL && result->cause != NS_CAUSE_VALIDATION);
-}
-
 static void contribute(GHashTable *pools, const NsResult *result)
 {
     NS_EACH_VALUE (const NsMetric, row, result->metrics) {
@@ -152,10 +145,10 @@ void ns_peers_attach(GPtrArray *results)
 
     NS_EACH (NsResult, result, results) {
         detach(result);
-        if (was_measured(result))
+        if (ns_result_measured(result))
             contribute(pools, result);
     }
     NS_EACH (NsResult, result, results)
-        if (was_measured(result))
+        if (ns_result_measured(result))
             attach(pools, result);
 }

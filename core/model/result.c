@@ -2,6 +2,8 @@
 
 #include "util/array.h"
 
+#include <string.h>
+
 const char *const ns_status_names[] = {"pass", "fail", "error", "skip", NULL};
 const char *const ns_cause_names[] = {"",          "threshold", "regression",  "outlier", "validation",
                                       "launch",    "crash",     "timeout",     "output",  "fixture",
@@ -115,4 +117,32 @@ gboolean ns_result_had_limit(const NsResult *result)
         if (!check->learning && !check->warn)
             return TRUE;
     return FALSE;
+}
+
+gboolean ns_result_measured(const NsResult *result)
+{
+    return result->status == NS_PASS || result->cause == NS_CAUSE_BASELINE ||
+           (result->status == NS_FAIL && result->cause != NS_CAUSE_VALIDATION);
+}
+
+const NsBaseline *ns_result_baseline(const NsResult *result, const NsMetric *row, NsLimitKind kind)
+{
+    NS_EACH_VALUE (const NsBaseline, baseline, result->baselines)
+        if (baseline->kind == kind && baseline->size == row->size &&
+            strcmp(baseline->metric, row->name) == 0 && g_strcmp0(baseline->device, row->device) == 0)
+            return baseline;
+    return NULL;
+}
+
+gboolean ns_case_selected(const char *id, const char *const *patterns)
+{
+    g_autofree char *fenced = g_strconcat("/", id, "/", NULL);
+
+    for (const char *const *pattern = patterns; pattern && *pattern; pattern++) {
+        g_autofree char *anywhere = g_strconcat("*/", *pattern, "/*", NULL);
+
+        if (g_pattern_match_simple(anywhere, fenced))
+            return TRUE;
+    }
+    return !patterns;
 }

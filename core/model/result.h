@@ -98,3 +98,13 @@ const NsHostlist *ns_result_hosts(const NsResult *result);
 
 /* Tells whether the case was held to at least one bound that could have failed it. */
 gboolean ns_result_had_limit(const NsResult *result);
+
+/* Tells whether a judged result's metrics can be believed, whatever its limits made of them. */
+gboolean ns_result_measured(const NsResult *result);
+
+/* Returns the row's baseline of that kind, or NULL. */
+const NsBaseline *ns_result_baseline(const NsResult *result, const NsMetric *row, NsLimitKind kind);
+
+/* Tells whether one of the patterns, in which * and ? are wildcards, matches some whole parts of a case's id
+ * between its slashes. NULL patterns select every case. */
+gboolean ns_case_selected(const char *id, const char *const *patterns);

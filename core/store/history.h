@@ -1,4 +1,4 @@
-/* history.h: what earlier runs in a results folder say about this one. */
+/* history.h: what earlier runs in a results folder say about this one. docs/nightly.md has the rules. */
 #pragma once
 #include "model/run.h"
 
@@ -15,3 +15,11 @@ void ns_history_attach(NsHistory *history, NsResult *result);
 
 /* Called once the run has ended and is judged, to bring the index up to date and add to run->notes. */
 void ns_history_finish(NsHistory *history, NsRun *run);
+
+/* Fills the trends of a stored, judged run from the runs up to it in the same folder. */
+void ns_history_add_trends(NsRun *run);
+
+/* Makes the figures of a stored, judged run the new normal, where they have moved from the present baseline
+ * or there is none. only is a NULL-terminated list of patterns for case ids, or NULL; so may reason be.
+ * Returns the NsAccepted (store/history_accept.h) that were recorded, which may be none. */
+GArray *ns_history_accept(const NsRun *run, const char *const *only, const char *reason, GError **error);

@@ -284,3 +284,30 @@ NsRun *ns_store_load(const char *folder, GError **error)
 {
     return ns_store_load_state(folder, NULL, error);
 }
+
+NsRun *ns_store_peek(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, NS_JOURNAL_FILE, NULL);
+    g_autoptr(FILE) file = fopen(path, "re");
+    g_autofree char *line = NULL;
+    size_t room = 0;
+
+    if (!file) {
+        ns_fail_errno(error, "the run is damaged: cannot read %s", path);
+        return NULL;
+    }
+
+    const ssize_t length = getline(&line, &room, file);
+    if (length <= 0 || fseek(file, -1, SEEK_END) != 0 || fgetc(file) != '\n') {
+        ns_fail(error, NS_ERROR_SYSTEM, "the run is damaged: %s is cut off", path);
+        return NULL;
+    }
+
+    g_autoptr(NsRun) run = ns_run_new();
+    g_autoptr(json_t) record = json_loadb(line, length, 0, NULL);
+    g_autoptr(json_t) state = json_object();
+    if (read_start(&(Reader){.run = run, .state = state}, record))
+        return g_steal_pointer(&run);
+    ns_fail(error, NS_ERROR_SYSTEM, "the run is damaged: %s:1 is not a valid record", path);
+    return NULL;
+}

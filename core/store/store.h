@@ -12,8 +12,12 @@ char *ns_store_find(const char *results, const char *run, GError **error);
  * the rest, with a note; any other damage is an error that names the file and line. */
 NsRun *ns_store_load(const char *folder, GError **error);
 
-/* The same, and also what `resume` needs: an object with the "request" that started the run, the last
- * "process" and "job" that worked on it, and the "changes" to nodes that are not yet undone. */
+/* Returns only what the journal's first record says, which is quick. A journal that is cut off is an error.
+ */
+NsRun *ns_store_peek(const char *folder, GError **error);
+
+/* As ns_store_load(), and also what `resume` needs: an object with the "request" that started the run, the
+ * last "process" and "job" that worked on it, and the "changes" to nodes that are not yet undone. */
 NsRun *ns_store_load_state(const char *folder, json_t **state, GError **error);
 
 #define NS_STORE_FORMAT 1
