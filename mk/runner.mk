@@ -17,3 +17,17 @@ runner-mpi:
 RUNNER_TEST_LIBS = $(BUILD)/runner/librunner.a -pthread -libverbs -ldl
 $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c)): $(BUILD)/netsuite-runner
 $(BUILD)/tests/unit/test_%: NS_LIBS += $(RUNNER_TEST_LIBS) -lm
+
+# Libraries that tests load into the runner. They take no CFLAGS, so that they work with or without sanitizers.
+MOCKS := $(addprefix $(BUILD)/mocks/,libcuda.so.1 libamdhip64.so corrupt.so)
+MOCK_FLAGS = $(BASE_FLAGS) $(WARNINGS) -shared -fPIC -Wl,-soname,$(@F),-Bsymbolic
+check: runner-mpi $(MOCKS)
+lab-test: runner-mpi $(MOCKS)
+
+$(BUILD)/mocks/lib%: tests/mocks/gpu.c $(wildcard core/runners/gpu/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(MOCK_FLAGS) -o $@ $<
+
+$(BUILD)/mocks/corrupt.so: tests/mocks/corrupt.c
+	@mkdir -p $(@D)
+	$(MPICC) $(MOCK_FLAGS) -o $@ $<
