@@ -1,9 +1,12 @@
 #include "report/section.h"
 
+#include "report/congestion.h"
+
 static const struct {
     const char *builtin;
     NsSectionFunc draw;
 } sections[] = {
+    {"congestion", ns_congestion_section},
     {NULL, NULL},
 };
 
