@@ -34,6 +34,11 @@ void ns_fields_take(GArray *fields, const char *label, char *text)
         g_free(text);
 }
 
+gboolean ns_field_alarming(const NsField *field)
+{
+    return strcmp(field->label, "warning") == 0 || strcmp(field->label, "untested") == 0;
+}
+
 NsTone ns_status_tone(NsStatus status)
 {
     static const NsTone tones[NS_STATUSES] = {NS_TONE_GOOD, NS_TONE_BAD, NS_TONE_WARN, NS_TONE_FAINT};
@@ -147,38 +152,42 @@ void ns_case_add_attempts(GArray *fields, const NsResult *result, const GArray *
                                            attempt->message ? attempt->message : ""));
 }
 
-static void add_misses(GArray *fields, const NsResult *result, gboolean warnings)
-{
-    NS_EACH_VALUE (const NsCheck, check, result->checks) {
-        if (check->ok || !check->warn != !warnings)
-            continue;
-
-        g_autofree char *text = ns_check_describe(check);
-        if (warnings || !result->message || !strstr(result->message, text))
-            ns_fields_take(fields, warnings ? "warning" : "also", g_steal_pointer(&text));
-    }
-}
-
 void ns_case_add_evidence(GArray *fields, const NsRun *run, const NsResult *result, const GArray *rows)
 {
     const NsAttempt *last = ns_result_last(result);
 
-    add_misses(fields, result, FALSE);
     ns_case_add_attempts(fields, result, rows);
     for (guint stream = 0; stream < 2; stream++)
         ns_fields_take(fields, "log", ns_attempt_log(run, last, stream));
     ns_fields_take(fields, "repeat", ns_attempt_command(last));
 }
 
+static gboolean warned(const NsResult *result)
+{
+    NS_EACH_VALUE (const NsCheck, check, result->checks)
+        if (check->warn && !check->ok)
+            return TRUE;
+    return FALSE;
+}
+
 void ns_case_add_warnings(GArray *fields, const NsResult *result)
 {
-    add_misses(fields, result, TRUE);
+    if (result->status == NS_PASS && warned(result))
+        ns_fields_take(fields, "warning", g_strdup(result->message));
+    NS_EACH_VALUE (const NsCheck, check, result->checks) {
+        g_autofree char *text = check->warn && !check->ok ? ns_check_describe(check) : NULL;
+
+        if (text && !(result->message && strstr(result->message, text)))
+            ns_fields_take(fields, "warning", g_steal_pointer(&text));
+    }
 }
 
 void ns_case_add_notes(GArray *fields, const NsResult *result)
 {
     const NsAttempt *last = ns_result_last(result);
 
+    if (result->status == NS_PASS && !warned(result))
+        ns_fields_take(fields, "note", g_strdup(result->message));
     for (size_t i = 0; last && i < json_array_size(last->details); i++) {
         const json_t *record = json_array_get(last->details, i);
 

@@ -13,6 +13,7 @@ typedef struct {
 GArray *ns_fields_new(void);
 void ns_fields_take(GArray *fields, const char *label, char *text); /* NULL or empty text adds nothing */
 
+gboolean ns_field_alarming(const NsField *field); /* it deserves the colour of a warning */
 NsTone ns_status_tone(NsStatus status);
 
 /* Returns the message of a case that did not pass, or else its main figures. */
@@ -21,14 +22,13 @@ char *ns_case_gist(const NsResult *result, const GArray *rows);
 /* Adds what the attempts of a case measured, if it had several. */
 void ns_case_add_attempts(GArray *fields, const NsResult *result, const GArray *rows);
 
-/* Adds the misses that the message leaves out, the attempts, the logs' paths and the command that repeats the
- * case. */
+/* Adds the attempts, the logs' paths and the command that repeats the case. */
 void ns_case_add_evidence(GArray *fields, const NsRun *run, const NsResult *result, const GArray *rows);
 
 /* Adds the misses of limits with `severity: warn`. */
 void ns_case_add_warnings(GArray *fields, const NsResult *result);
 
-/* Adds the runner's notes on the last attempt. */
+/* Adds the runner's notes on the last attempt, and what the judge says of a pass. */
 void ns_case_add_notes(GArray *fields, const NsResult *result);
 
 /* Adds "stdout" and "stderr": the whole lines in the last `bytes` of each log, at most `lines` of them. */

@@ -7,5 +7,6 @@ void ns_text_write_plan(FILE *out, const NsRun *plan, const NsReportStyle *style
 void ns_json_write_run(FILE *out, const NsRun *run, const NsReportStyle *style);
 void ns_json_write_plan(FILE *out, const NsRun *plan, const NsReportStyle *style);
 void ns_junit_write_run(FILE *out, const NsRun *run, const NsReportStyle *style);
+void ns_html_write_run(FILE *out, const NsRun *run, const NsReportStyle *style);
 void ns_csv_write_run(FILE *out, const NsRun *run, const NsReportStyle *style);
 void ns_prometheus_write_run(FILE *out, const NsRun *run, const NsReportStyle *style);

@@ -2,6 +2,7 @@
 
 #include "util/array.h"
 #include "util/text.h"
+#include "util/words.h"
 
 #include <string.h>
 #include <time.h>
@@ -300,4 +301,12 @@ char *ns_overview_exclude(const NsRun *run)
         ns_hostlist_add_all(hosts, suspect->hosts);
     ns_hostlist_sort(hosts);
     return ns_hostlist_count(hosts) ? ns_hostlist_format(hosts) : NULL;
+}
+
+char *ns_overview_exclude_option(const NsRun *run)
+{
+    g_autofree char *hosts = ns_overview_exclude(run);
+    g_autofree char *quoted = ns_words_quote((const char *[]){hosts, NULL});
+
+    return hosts ? g_strconcat("--exclude=", quoted, NULL) : NULL;
 }

@@ -37,3 +37,6 @@ NsTable *ns_overview_suspects(const NsRun *run);
 
 /* Returns every suspect's hosts, like "n[3,7]", or NULL if there is none. */
 char *ns_overview_exclude(const NsRun *run);
+
+/* Returns the same as an option for a shell: --exclude='n[3,7]'. */
+char *ns_overview_exclude_option(const NsRun *run);

@@ -9,6 +9,7 @@ static const NsReportFormat formats[] = {
     {"junit", ns_junit_write_run, NULL},
     {"csv", ns_csv_write_run, NULL},
     {"prometheus", ns_prometheus_write_run, NULL},
+    {"html", ns_html_write_run, NULL},
 };
 
 const NsReportFormat *ns_report_format_find(const char *name, GError **error)

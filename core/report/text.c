@@ -7,7 +7,6 @@
 #include "report/sweep.h"
 #include "util/array.h"
 #include "util/text.h"
-#include "util/words.h"
 
 #include <string.h>
 
@@ -107,11 +106,10 @@ void ns_text_print_fields(FILE *out, const GArray *fields, guint indent, const N
 
     NS_EACH_VALUE (const NsField, field, fields) {
         const char *label = indent && strcmp(field->label, previous) == 0 ? "" : field->label;
-        const gboolean alarming = strcmp(label, "warning") == 0 || strcmp(label, "untested") == 0;
         GString *line = g_string_new(NULL);
 
         pad(line, 0, indent);
-        ns_paint(line, style, alarming ? NS_TONE_WARN : NS_TONE_FAINT, label);
+        ns_paint(line, style, ns_field_alarming(field) ? NS_TONE_WARN : NS_TONE_FAINT, label);
         pad(line, strlen(label), LABEL_WIDTH);
         append_lines(line, field, indent + LABEL_WIDTH);
         end_line(out, line);
@@ -269,16 +267,12 @@ static void print_problem(Printer *printer, const NsGroup *group)
 static void print_suspects(const Printer *printer)
 {
     g_autoptr(NsTable) table = ns_overview_suspects(printer->run);
-    g_autofree char *hosts = ns_overview_exclude(printer->run);
+    g_autofree char *option = ns_overview_exclude_option(printer->run);
 
     if (!table)
         return;
     table->title = g_strdup("Suspects");
-    if (hosts) {
-        g_autofree char *quoted = ns_words_quote((const char *[]){hosts, NULL});
-
-        table->caption = g_strconcat("To keep jobs off them: --exclude=", quoted, NULL);
-    }
+    table->caption = g_strconcat("To keep jobs off them: ", option, NULL);
     fputc('\n', printer->out);
     ns_table_print(printer->out, table, 0, printer->style);
 }
