@@ -4,6 +4,7 @@
 #include "util/guard.h"
 #include "util/text.h"
 #include "util/units.h"
+#include "util/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -146,22 +147,10 @@ static void on_child_exit(GPid pid, int status, gpointer data)
     outcome->seconds = elapsed(process);
 }
 
-static char **environment_with(const char *const *settings)
-{
-    char **env = g_get_environ();
-
-    for (; *settings; settings++) {
-        g_auto(GStrv) pair = g_strsplit(*settings, "=", 2);
-
-        env = g_environ_setenv(env, pair[0], pair[1] ? pair[1] : "", TRUE);
-    }
-    return env;
-}
-
 /* Returns 0 or an errno value. */
 static int spawn(const NsProcessSpec *spec, int out, int err, pid_t *pid)
 {
-    g_auto(GStrv) env = spec->env && *spec->env ? environment_with(spec->env) : NULL;
+    g_auto(GStrv) env = spec->env && *spec->env ? ns_environment_merge(g_get_environ(), spec->env) : NULL;
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     sigset_t signals;

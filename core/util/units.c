@@ -123,6 +123,13 @@ gboolean ns_number_parse(const char *text, double *value)
     return end && *end == '\0';
 }
 
+double ns_number_tidy(double value)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+    return g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, "%.15g", value), NULL);
+}
+
 /* Returns text without any white space, no-break spaces included. */
 static char *without_spaces(const char *text)
 {
@@ -165,10 +172,7 @@ gboolean ns_quantity_convert(double value, const char *from, const char *to, dou
                        target.kind == NS_UNIT_OTHER ? "a number" : kind_names[target.kind],
                        *to ? " in a unit like " : "", to);
 
-    /* Rounding to 15 digits makes 2500 ns exactly 2.5 us. */
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    const double converted = value * source.factor / target.factor;
-    *result = g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, "%.15g", converted), NULL);
+    *result = ns_number_tidy(value * source.factor / target.factor);
     return isfinite(*result) || ns_fail(error, NS_ERROR_INPUT, "%g %s is too large", value, from);
 }
 

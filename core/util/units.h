@@ -23,6 +23,9 @@ gboolean ns_unit_parse(const char *text, NsUnit *unit, GError **error);
 /* Reads a finite decimal number that is the whole of text. */
 gboolean ns_number_parse(const char *text, double *value);
 
+/* Rounds to 15 digits, which removes the error of a conversion: 2500 ns is then exactly 2.5 us. */
+double ns_number_tidy(double value);
+
 /* Reads "2.5 us" or "2500ns" as a number of `unit`. A bare number is in that unit already. */
 gboolean ns_quantity_parse(const char *text, const char *unit, double *value, GError **error);
 

@@ -54,3 +54,13 @@ char *ns_words_quote(const char *const *words)
     }
     return g_string_free(line, FALSE);
 }
+
+char **ns_environment_merge(char **env, const char *const *settings)
+{
+    for (; settings && *settings; settings++) {
+        g_auto(GStrv) pair = g_strsplit(*settings, "=", 2);
+
+        env = g_environ_setenv(env, pair[0], pair[1] ? pair[1] : "", TRUE);
+    }
+    return env;
+}

@@ -16,3 +16,6 @@ char **ns_words_end(GPtrArray *words);
 
 /* Returns a line that a POSIX shell splits back into the same words. The caller frees it. */
 char *ns_words_quote(const char *const *words);
+
+/* Consumes env, a list of "NAME=value" that may be NULL, and returns it with the settings on top. */
+char **ns_environment_merge(char **env, const char *const *settings);
