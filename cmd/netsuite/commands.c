@@ -1,8 +1,10 @@
 #include "command.h"
 
 extern const NsCommand ns_command_report;
+extern const NsCommand ns_command_history;
+extern const NsCommand ns_command_compare;
+extern const NsCommand ns_command_baseline;
 
 const NsCommand *const ns_commands[] = {
-    &ns_command_report,
-    NULL,
+    &ns_command_report, &ns_command_history, &ns_command_compare, &ns_command_baseline, NULL,
 };

@@ -5,7 +5,12 @@
 
 #include <math.h>
 
-#define SIGMAS 2.6
+/* A row keeps the tolerance while that is more than QUIET_SIGMAS of its noise. Beyond, its limit widens
+ * steeply to SAFE_SIGMAS, so that a noisy row does not cry wolf. The first figure grows from few values to
+ * many, because among few a quiet row often seems noisy by chance. */
+#define QUIET_SIGMAS(values) (2.05 + 0.6 * MIN(values, NS_SPREAD_RUNS) / NS_SPREAD_RUNS)
+#define STEEPNESS 4.0
+#define SAFE_SIGMAS 3.6
 /* Each step between neighbours counts as at most this many typical ones. */
 #define LONGEST_STEP 3.0
 /* However noisy a positive figure is, losing this much of it is a regression. */
@@ -69,25 +74,28 @@ static void find_centre(const Lessons *lessons, NsBaseline *baseline)
     }
 }
 
-/* Estimates the noise from the steps between neighbouring values, which a drift hardly lengthens, and returns
- * how far it may carry a healthy value from a centre that rests on `behind` values. */
-static double reach_of_noise(const double *steps, guint count, double centre, guint behind)
+typedef struct {
+    double sigma; /* of a healthy value's distance from the centre */
+    guint steps;  /* that it was estimated from */
+} Noise;
+
+/* Goes by the steps between neighbouring values, which a drift hardly lengthens. */
+static Noise noise_of_steps(const double *steps, guint count, const NsBaseline *baseline)
 {
     if (count == 0)
-        return 0;
+        return (Noise){0};
 
-    const double longest = MAX(LONGEST_STEP * ns_robust_sigma(steps, count, 0), //
-                               NS_DEFAULT_TOLERANCE * fabs(centre));
+    const double longest =
+        MAX(LONGEST_STEP * ns_robust_sigma(steps, count, 0), NS_DEFAULT_TOLERANCE * fabs(baseline->centre));
     double squares = 0;
 
     for (guint i = 0; i < count; i++)
         squares += pow(MIN(fabs(steps[i]), longest), 2);
-    /* Few values leave the centre and the noise in doubt: the factors are a median's standard error and the
-     * first term by which Student's t exceeds the normal distribution. */
-    return SIGMAS * sqrt(squares / count / 2) * sqrt(1 + G_PI_2 / behind) * (1 + 2.0 / count);
+    /* The second factor adds the standard error of the centre, which is a median. */
+    return (Noise){sqrt(squares / count / 2) * sqrt(1 + G_PI_2 / baseline->samples), count};
 }
 
-static double reach_of_lessons(const Lessons *lessons, const NsBaseline *baseline)
+static Noise noise_of_lessons(const Lessons *lessons, const NsBaseline *baseline)
 {
     double steps[NS_SPREAD_RUNS];
     guint count = 0;
@@ -101,13 +109,15 @@ static double reach_of_lessons(const Lessons *lessons, const NsBaseline *baselin
         if (level > 0)
             steps[count++] = (lessons->earlier[i] - lessons->earlier[i - 1]) / level * baseline->centre;
     }
-    return reach_of_noise(steps, count, baseline->centre, baseline->samples);
+    return noise_of_steps(steps, count, baseline);
 }
 
-static void set_bounds(NsBaseline *baseline, NsBetter better, double reach, double tolerance)
+static void set_bounds(NsBaseline *baseline, NsBetter better, Noise noise, double tolerance)
 {
     const double centre = baseline->centre;
     const double least = (isnan(tolerance) ? NS_DEFAULT_TOLERANCE : tolerance) * fabs(centre);
+    const double excess = QUIET_SIGMAS(noise.steps) * noise.sigma - least;
+    const double reach = MIN(SAFE_SIGMAS * noise.sigma, least + STEEPNESS * excess);
 
     baseline->state = NS_BASELINE_READY;
     if (better != NS_BETTER_LOWER)
@@ -159,10 +169,10 @@ NsBaseline ns_baseline_learn(const GArray *samples, const NsMetric *row, double 
         return baseline;
     find_centre(&lessons, &baseline);
 
-    const double reach = reach_of_lessons(&lessons, &baseline);
-    set_bounds(&baseline, row->better, reach, tolerance);
+    const Noise noise = noise_of_lessons(&lessons, &baseline);
+    set_bounds(&baseline, row->better, noise, tolerance);
     if (adopt_gain(&lessons, row->better, &baseline))
-        set_bounds(&baseline, row->better, reach, tolerance);
+        set_bounds(&baseline, row->better, noise, tolerance);
     return baseline;
 }
 
@@ -174,7 +184,7 @@ NsBaseline ns_baseline_of_values(const double *values, guint count, const NsMetr
     for (guint i = 1; i < count; i++)
         steps[i - 1] = values[i] - values[i - 1];
     baseline.centre = ns_median(values, count);
-    set_bounds(&baseline, row->better, reach_of_noise(steps, count - 1, baseline.centre, count), tolerance);
+    set_bounds(&baseline, row->better, noise_of_steps(steps, count - 1, &baseline), tolerance);
     return baseline;
 }
 

@@ -50,13 +50,20 @@ void ns_changes_add_hosts(GArray *changes, const NsRun *before, const NsResult *
     }
 }
 
+char *ns_change_describe(const NsChange *change)
+{
+    return g_strdup_printf("%s %s -> %s", change->name, change->before ? change->before : "(not recorded)",
+                           change->after ? change->after : "(not recorded)");
+}
+
 char *ns_changes_text(const GArray *changes)
 {
     GString *text = g_string_new(NULL);
 
-    NS_EACH_VALUE (const NsChange, change, changes)
-        g_string_append_printf(text, "%s%s %s -> %s", text->len ? ", " : "", change->name,
-                               change->before ? change->before : "(not recorded)",
-                               change->after ? change->after : "(not recorded)");
+    NS_EACH_VALUE (const NsChange, change, changes) {
+        g_autofree char *one = ns_change_describe(change);
+
+        g_string_append_printf(text, "%s%s", text->len ? ", " : "", one);
+    }
     return g_string_free(text, FALSE);
 }

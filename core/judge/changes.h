@@ -14,5 +14,6 @@ GArray *ns_changes_between(const NsRun *before, const NsRun *after);
 /* Adds the hosts, if the result's namesake in the earlier run had others. */
 void ns_changes_add_hosts(GArray *changes, const NsRun *before, const NsResult *after);
 
-/* "mpi Open MPI 4.1.4 -> Open MPI 5.0.1, hosts n[1-2] -> n[3-4]". The caller frees it. */
+/* "mpi Open MPI 4.1.4 -> Open MPI 5.0.1"; the second puts commas between several. The caller frees both. */
+char *ns_change_describe(const NsChange *change);
 char *ns_changes_text(const GArray *changes);

@@ -72,7 +72,7 @@ void ns_history_free(NsHistory *history)
 
 static void read_acceptances(NsHistory *history, NsIndexed *run)
 {
-    g_autofree char *folder = g_build_filename(history->results, ns_indexed_id(run), NULL);
+    g_autofree char *folder = ns_index_folder(history->index, run);
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(NsAccepted));
     g_autoptr(GError) error = NULL;
 
@@ -142,10 +142,10 @@ static Past recall(NsHistory *history, guint64 key)
         const NsDigestRow *row = ns_index_row(history->index, run, key);
         if (!row)
             continue;
-        good += (row->flags & NS_ROW_GOOD) != 0;
+        good += (row->flags & NS_DIGEST_GOOD) != 0;
         past_add(&past,
-                 (NsSample){.kind = row->flags & NS_ROW_GOOD ? NS_SAMPLE_GOOD : NS_SAMPLE_BAD,
-                            .shared = (row->flags & NS_ROW_SHARED) != 0,
+                 (NsSample){.kind = row->flags & NS_DIGEST_GOOD ? NS_SAMPLE_GOOD : NS_SAMPLE_BAD,
+                            .shared = (row->flags & NS_DIGEST_SHARED) != 0,
                             .value = row->value,
                             .centre = row->centre,
                             .behind = row->behind},

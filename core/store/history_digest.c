@@ -23,7 +23,7 @@ static int compare_keys(const void *a, const void *b)
 static void add_baseline(NsDigestRow *entry, const NsBaseline *baseline)
 {
     if (baseline && baseline->state == NS_BASELINE_MISSING)
-        entry->flags |= NS_ROW_REFUSED;
+        entry->flags |= NS_DIGEST_REFUSED;
     if (!baseline || baseline->state != NS_BASELINE_READY)
         return;
     entry->centre = baseline->centre;
@@ -38,10 +38,10 @@ static void add_checks(NsDigestRow *entry, const NsResult *result, const NsMetri
         if (check->ok || check->metric.name != row->name || check->metric.size != row->size ||
             check->metric.device != row->device)
             continue;
-        entry->flags |= NS_ROW_MISSED;
+        entry->flags |= NS_DIGEST_MISSED;
         /* A regression that only warns must go on warning. */
         if (check->kind == NS_LIMIT_HISTORY)
-            entry->flags &= ~NS_ROW_GOOD;
+            entry->flags &= ~NS_DIGEST_GOOD;
     }
 }
 
@@ -49,8 +49,8 @@ static void add_result(GArray *digest, const NsRun *run, const NsResult *result)
 {
     const NsShape shape = ns_shape_of(run, result);
     const char *shape_text = ns_shape_text(&shape);
-    const guint32 flags =
-        (result->status == NS_PASS ? NS_ROW_GOOD : 0) | (ns_result_last(result)->shared ? NS_ROW_SHARED : 0);
+    const guint32 flags = (result->status == NS_PASS ? NS_DIGEST_GOOD : 0) |
+                          (ns_result_last(result)->shared ? NS_DIGEST_SHARED : 0);
 
     NS_EACH_VALUE (const NsMetric, row, result->metrics) {
         NsDigestRow entry = {

@@ -6,10 +6,10 @@
 guint64 ns_row_key(const char *case_id, const char *shape, const NsMetric *row);
 
 enum {
-    NS_ROW_GOOD = 1,    /* it may teach the baseline */
-    NS_ROW_MISSED = 2,  /* it missed a limit of any kind */
-    NS_ROW_SHARED = 4,  /* other cases were using the fabric */
-    NS_ROW_REFUSED = 8, /* the run had no history to go by, and no leave to start one */
+    NS_DIGEST_GOOD = 1,    /* it may teach the baseline */
+    NS_DIGEST_MISSED = 2,  /* it missed a limit of any kind */
+    NS_DIGEST_SHARED = 4,  /* other cases were using the fabric */
+    NS_DIGEST_REFUSED = 8, /* the run had no history to go by, and no leave to start one */
 };
 
 /* It has no padding, since its bytes are stored. */

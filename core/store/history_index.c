@@ -46,7 +46,7 @@ static guint64 series_of(const char *suite, const char *site)
     return ns_hash_printf("%s\n%s", suite ? suite : "", site ? site : "");
 }
 
-static char *folder_of(const NsIndex *index, const NsIndexed *run)
+char *ns_index_folder(const NsIndex *index, const NsIndexed *run)
 {
     return g_build_filename(index->results, run->id, NULL);
 }
@@ -70,7 +70,7 @@ static guint64 stamp_of(int results, const char *id)
 
 static void classify(NsIndex *index, NsIndexed *run)
 {
-    g_autofree char *folder = folder_of(index, run);
+    g_autofree char *folder = ns_index_folder(index, run);
     g_autoptr(GError) error = NULL;
     g_autoptr(NsRun) header = ns_store_peek(folder, &error);
 
@@ -201,7 +201,7 @@ NsRun *ns_index_load(NsIndex *index, NsIndexed *run)
     if (run->damage)
         return NULL;
 
-    g_autofree char *folder = folder_of(index, run);
+    g_autofree char *folder = ns_index_folder(index, run);
     g_autoptr(GError) error = NULL;
     NsRun *loaded = ns_store_load(folder, &error);
     if (!loaded) {
@@ -219,7 +219,7 @@ static NsRunSummary summarise(const NsRun *run, const GArray *digest)
 
     memcpy(summary.statuses, ns_run_tally(run).statuses, sizeof summary.statuses);
     NS_EACH_VALUE (const NsDigestRow, row, digest)
-        summary.founds_history &= !(row->flags & NS_ROW_REFUSED);
+        summary.founds_history &= !(row->flags & NS_DIGEST_REFUSED);
     return summary;
 }
 

@@ -29,6 +29,7 @@ const GPtrArray *ns_index_series(const NsIndex *index, const char *suite, const 
 const GPtrArray *ns_index_all_series(const NsIndex *index);
 
 const char *ns_indexed_id(const NsIndexed *run);
+char *ns_index_folder(const NsIndex *index, const NsIndexed *run); /* the caller frees it */
 
 /* These return NULL for a run that turns out to be damaged. The first returns the judged run, which the
  * caller frees; the index owns the others' results. */

@@ -27,7 +27,7 @@ static NsTrendPoint point_of(const NsDigestRow *row, const char *run, gint64 sta
                           .centre = row->centre,
                           .min = row->min,
                           .max = row->max,
-                          .missed = (row->flags & NS_ROW_MISSED) != 0};
+                          .missed = (row->flags & NS_DIGEST_MISSED) != 0};
 }
 
 typedef struct {
