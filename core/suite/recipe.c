@@ -52,6 +52,12 @@ static const NsNode *lookup(const Layers *layers, const char *key)
     return lookup_within(layers, LAYERS, key);
 }
 
+/* Returns the end of the layers from one file: the user's, or also the shipped one. */
+static int end_of_file(int layer)
+{
+    return layer <= USER ? USER + 1 : LAYERS;
+}
+
 /* Where a fault of the recipe as a whole is shown. */
 static const NsNode *entry(const Layers *layers)
 {
@@ -78,17 +84,16 @@ static gboolean read_sha256(const NsNode *node, NsMethod *method, GError **error
     return TRUE;
 }
 
-/* Sets *sha256 to the checksum of the version asked for, or of the last one, which is the newest. */
+/* Sets *sha256 to the checksum of the release, which settles its version whatever a binary says. */
 static gboolean choose_release(const Layers *layers, const NsNode *releases, NsMethod *method,
                                const NsNode **sha256, GError **error)
 {
     g_autoptr(GPtrArray) known = g_ptr_array_new();
 
-    if (!method->version)
-        method->version = releases->keys[releases->count - 1]->text;
     for (guint i = 0; i < releases->count; i++) {
         if (strcmp(releases->keys[i]->text, method->version) == 0) {
             *sha256 = releases->values[i];
+            g_clear_pointer(&method->version_text, g_regex_unref);
             return TRUE;
         }
         g_ptr_array_add(known, (gpointer)(guintptr)releases->keys[i]->text);
@@ -124,17 +129,18 @@ static gboolean locate_archive(const NsNode *node, const char *folder, NsMethod 
            ns_node_fail(node, error, "an archive is a path, or an http, https, ftp or file URL");
 }
 
-/* The releases and checksums of weaker layers describe another archive, so they do not count. */
+/* The releases and checksums of weaker layers describe another archive, so they do not count. The last
+ * release is the default. */
 static gboolean read_archive(const Layers *layers, int layer, NsMethod *method, GError **error)
 {
     const NsNode *archive = stated(layers->maps[layer], "archive");
-    const NsNode *releases = lookup_within(layers, (layer | 1) + 1, "releases");
+    const NsNode *releases = lookup_within(layers, end_of_file(layer), "releases");
     const NsNode *sha256 = lookup_within(layers, layer + 1, "sha256");
     const char *text = NULL;
 
     if (releases && (releases->kind != NS_NODE_MAP || releases->count == 0))
         return ns_node_fail(releases, error, "'releases' maps each version to its archive's sha256");
-    if (releases && sha256 && !method->version)
+    if (releases && !method->version)
         method->version = releases->keys[releases->count - 1]->text;
     return ns_node_text(archive, &text, error) &&
            (sha256 || !releases || choose_release(layers, releases, method, &sha256, error)) &&
@@ -152,6 +158,9 @@ static gboolean read_origin(const Layers *layers, NsMethod *method, GError **err
         if (!!archive + !!source + !!prefix > 1)
             return ns_node_fail(prefix ? prefix : source, error,
                                 "a fixture has only one of 'archive', 'source' and 'prefix'");
+        if ((archive || source || prefix) &&
+            !ns_node_text(lookup_within(layers, end_of_file(i), "version"), &method->version, error))
+            return FALSE;
         if (archive)
             return read_archive(layers, i, method, error);
         if ((source || prefix) && sha256)
@@ -223,12 +232,11 @@ static gboolean read_method(const Layers *layers, NsMethod *method, GError **err
 {
     method->mpi = TRUE;
     method->timeout = DEFAULT_TIMEOUT;
-    return ns_node_text(lookup(layers, "version"), &method->version, error) &&
+    return read_version_regex(lookup(layers, "version_regex"), method, error) &&
            read_origin(layers, method, error) && read_binaries(layers, method, error) &&
            ns_node_words(lookup(layers, "configure"), &method->configure, error) &&
            ns_node_words(lookup(layers, "build"), &method->build, error) && read_env(layers, method, error) &&
            ns_node_words(lookup(layers, "marker"), &method->markers, error) &&
-           read_version_regex(lookup(layers, "version_regex"), method, error) &&
            ns_node_flag(lookup(layers, "mpi"), &method->mpi, error) &&
            ns_node_duration(lookup(layers, "timeout"), &method->timeout, error);
 }
