@@ -33,7 +33,13 @@ static int run_ranks(NsrJob *job)
     if (job->thread_ranks)
         return nsr_fail(NSR_CRASH, "ranks=N is for a build without MPI; ask the launcher for the ranks");
     nsr_gpu_preselect(job->memory);
-    nsr_group_run_mpi(nsr_job_run, job);
+    if (job->builtin->meets_by_itself) {
+        NsrRecord *hello = nsr_record_begin("hello");
+
+        nsr_record_text(hello, "host", nsr_host());
+        nsr_record_emit(hello);
+    }
+    nsr_group_run_mpi(nsr_job_run, job, !job->builtin->meets_by_itself);
 #else
     const int least = job->builtin->min_tasks ? (int)job->builtin->min_tasks : 1;
 

@@ -38,7 +38,7 @@ _Noreturn void nsr_group_abort(const NsrGroup *group);
  * the group. nsr_group_run_mpi exists only with NSR_HAVE_MPI. */
 typedef int NsrRankBody(const NsrGroup *group, void *data);
 void nsr_group_run_threads(int ranks, NsrRankBody *body, void *data);
-void nsr_group_run_mpi(NsrRankBody *body, void *data);
+void nsr_group_run_mpi(NsrRankBody *body, void *data, bool locate); /* else only rank and size are known */
 
 /* For back ends. */
 struct NsrGroupOps {

@@ -45,7 +45,7 @@ static void report_error(MPI_Comm *communicator, int *code, ...)
     abort_world();
 }
 
-void nsr_group_run_mpi(NsrRankBody *body, void *data)
+void nsr_group_run_mpi(NsrRankBody *body, void *data, bool locate)
 {
     static const NsrGroupOps ops = {barrier, allgather, broadcast, abort_world};
     NsrGroup group = {.ops = &ops};
@@ -57,7 +57,10 @@ void nsr_group_run_mpi(NsrRankBody *body, void *data)
     MPI_Errhandler_free(&handler);
     MPI_Comm_rank(MPI_COMM_WORLD, &group.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &group.size);
-    nsr_group_enter(&group, body, data);
+    if (locate)
+        nsr_group_enter(&group, body, data);
+    else if (body(&group, data) != 0)
+        nsr_group_abort(&group);
     MPI_Finalize();
 }
 #endif

@@ -183,7 +183,7 @@ void nsr_job_clear(NsrJob *job)
     *job = (NsrJob){0};
 }
 
-static void announce(const NsrJob *job)
+void nsr_job_announce(const NsrJob *job)
 {
     NsrRecord *record = nsr_record_begin("start");
 
@@ -214,8 +214,10 @@ int nsr_job_run(const NsrGroup *group, void *parsed)
     NsrJob job = *(const NsrJob *)parsed;
 
     job.group = group;
+    if (job.builtin->meets_by_itself && job.builtin->run)
+        return job.builtin->run(&job) != 0 || nsr_has_failed() ? -1 : 0;
     if (group->rank == 0) {
-        announce(&job);
+        nsr_job_announce(&job);
         if (check_runnable(job.builtin, (unsigned)group->size) != 0)
             return -1;
     }

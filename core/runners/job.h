@@ -28,6 +28,9 @@ void nsr_job_clear(NsrJob *job);
 /* One rank's whole work, as an NsrRankBody whose data is the parsed job. */
 int nsr_job_run(const NsrGroup *group, void *parsed);
 
+/* Emits the `start` record. */
+void nsr_job_announce(const NsrJob *job);
+
 /* These return what the test set, or else the builtin's own choice. */
 long nsr_job_iterations(const NsrJob *job, long fallback);
 long nsr_job_warmup(const NsrJob *job, long fallback);

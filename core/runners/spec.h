@@ -61,6 +61,10 @@ typedef struct {
     bool takes_variant;    /* `variant: cuda` reaches the runner as memory=cuda */
     bool hidden;           /* netsuite starts it for its own ends; a suite cannot name it */
 
+    /* It must outlive dead nodes and links, so the runner makes no collective call for it: its group has only
+     * rank and size, and it prints `start` and `end` itself. Each rank prints `hello` before MPI starts. */
+    bool meets_by_itself;
+
     /* A builtin that changes a node's state when the flag undo_option is true names the hidden builtin that
      * restores it. netsuite records the change and runs that one on the same nodes, whatever became of the
      * first. */
