@@ -1,8 +1,11 @@
 #include "judge/assess.h"
 
+#include "judge/scan.h"
+
 #include <string.h>
 
 static const NsAssessor *const assessors[] = {
+    &ns_scan_assessor,
     NULL,
 };
 

@@ -44,23 +44,13 @@ static Pool *find_pool(GHashTable *pools, const NsCase *spec, const NsMetric *ro
 
 static void summarise(Pool *pool, NsBetter better)
 {
-    double *values = (double *)(void *)pool->values->data;
-    guint count = pool->values->len;
+    const guint count = pool->values->len;
+    const NsSpread spread =
+        ns_spread_of_good((const double *)(void *)pool->values->data, count, better != NS_BETTER_LOWER);
 
-    /* Without the worst of an even number, the good half sets the median even if the other half is bad. */
-    if (count % 2 == 0 && better != NS_BETTER_UNKNOWN) {
-        count--;
-        for (guint i = 0; i < count; i++)
-            if (better == NS_BETTER_HIGHER ? values[i] < values[count] : values[i] > values[count]) {
-                const double worse = values[i];
-
-                values[i] = values[count];
-                values[count] = worse;
-            }
-    }
-    pool->centre = ns_median(values, count);
+    pool->centre = spread.centre;
     /* The largest of n normal deviates is near sqrt(2 ln n); an outlier lies a further sigma out. */
-    pool->spread = MAX(3, 1 + sqrt(2 * log(count))) * ns_robust_sigma(values, count, pool->centre);
+    pool->spread = MAX(3, 1 + sqrt(2 * log(count))) * spread.sigma;
     pool->summarised = TRUE;
 }
 

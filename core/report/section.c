@@ -1,12 +1,14 @@
 #include "report/section.h"
 
 #include "report/congestion.h"
+#include "report/heatmap.h"
 
 static const struct {
     const char *builtin;
     NsSectionFunc draw;
 } sections[] = {
     {"congestion", ns_congestion_section},
+    {"scan", ns_heatmap_section},
     {NULL, NULL},
 };
 

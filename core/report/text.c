@@ -2,6 +2,7 @@
 #include "report/text.h"
 
 #include "report/formats.h"
+#include "report/heatmap.h"
 #include "report/overview.h"
 #include "report/section.h"
 #include "report/sweep.h"
@@ -125,10 +126,18 @@ static void draw_table(const NsCanvas *canvas, const NsTable *table)
     ns_table_print(printer->out, table, printer->indent, printer->style);
 }
 
+static void draw_heatmap(const NsCanvas *canvas, const NsHeatmap *map)
+{
+    const Printer *printer = canvas->data;
+
+    fputc('\n', printer->out);
+    ns_heatmap_print(printer->out, map, printer->indent, printer->style);
+}
+
 /* Prints the case's section, or else its figures if there are at least `least`. */
 static void print_figures(Printer *printer, const NsResult *result, const GArray *rows, guint least)
 {
-    const NsCanvas canvas = {.table = draw_table, .data = printer};
+    const NsCanvas canvas = {.table = draw_table, .heatmap = draw_heatmap, .data = printer};
     const NsSectionFunc section = ns_section_find(result);
 
     if (section) {

@@ -6,10 +6,11 @@
 #include <string.h>
 
 /* A node may hang from a leaf on each of its rails; beyond this the file is no real cluster's. */
-enum { MAX_PORTS = 8 * NS_MAX_HOSTS };
+enum { MAX_PORTS = 8 * NS_MAX_HOSTS, MAX_LEVELS = 16 };
 
 struct NsTopology {
-    GHashTable *leaves; /* host -> leaf, both interned */
+    GHashTable *leaves;  /* host -> leaf, both interned */
+    GHashTable *parents; /* switch -> the switch above it, likewise */
     guint ports;
 };
 
@@ -61,21 +62,37 @@ static gboolean split_settings(char *line, const char *values[KEYS], GError **er
     return TRUE;
 }
 
-static gboolean add_leaf(NsTopology *topology, const char *name, const char *nodes, GError **error)
+/* Enters the switch as the parent of each of the listed children that has none yet. */
+static gboolean adopt(NsTopology *topology, GHashTable *table, const char *name, const char *list,
+                      GError **error)
 {
-    g_autoptr(NsHostlist) hosts = ns_hostlist_parse(nodes, error);
-    g_autofree char *printable = ns_text_printable(name, -1);
+    g_autoptr(NsHostlist) children = ns_hostlist_parse(list, error);
+    g_autofree char *word = g_strdelimit(ns_text_printable(name, -1), " \t", '_');
 
-    if (!hosts)
+    if (!children)
         return FALSE;
-    topology->ports += ns_hostlist_count(hosts);
+    topology->ports += ns_hostlist_count(children);
     if (topology->ports > MAX_PORTS)
-        return ns_fail(error, NS_ERROR_INPUT, "the switches list over %d nodes in all", MAX_PORTS);
+        return ns_fail(error, NS_ERROR_INPUT, "the switches have over %d ports in all", MAX_PORTS);
 
-    gpointer leaf = (gpointer)(guintptr)g_intern_string(printable);
-    for (guint i = 0; i < ns_hostlist_count(hosts); i++)
-        if (!ns_topology_leaf(topology, ns_hostlist_get(hosts, i)))
-            g_hash_table_insert(topology->leaves, (gpointer)(guintptr)ns_hostlist_get(hosts, i), leaf);
+    gpointer parent = (gpointer)(guintptr)g_intern_string(word);
+    for (guint i = 0; i < ns_hostlist_count(children); i++)
+        if (!g_hash_table_contains(table, ns_hostlist_get(children, i)))
+            g_hash_table_insert(table, (gpointer)(guintptr)ns_hostlist_get(children, i), parent);
+    return TRUE;
+}
+
+static gboolean check_levels(const NsTopology *topology, const char *name, GError **error)
+{
+    const char *above = name;
+
+    for (guint level = 0; above; level++) {
+        if (level == MAX_LEVELS)
+            return ns_fail(error, NS_ERROR_INPUT,
+                           "the switches above '%.60s' form a loop, or over %d levels; they must form a tree",
+                           name, MAX_LEVELS);
+        above = g_hash_table_lookup(topology->parents, above);
+    }
     return TRUE;
 }
 
@@ -95,10 +112,11 @@ static gboolean read_line(NsTopology *topology, char *line, GError **error)
         return ns_fail(error, NS_ERROR_INPUT, "the line names no switch; start it with SwitchName=NAME");
     /* scontrol lists the nodes below a higher switch too. */
     if (values[KEY_SWITCHES] && *values[KEY_SWITCHES])
-        return TRUE;
+        return adopt(topology, topology->parents, name, values[KEY_SWITCHES], error) &&
+               check_levels(topology, name, error);
     if (!values[KEY_NODES])
         return ns_fail(error, NS_ERROR_INPUT, "switch '%.60s' needs Nodes=LIST or Switches=LIST", name);
-    return add_leaf(topology, name, values[KEY_NODES], error);
+    return adopt(topology, topology->leaves, name, values[KEY_NODES], error);
 }
 
 /* Moves one line into `line`, without comments and joined across backslashes. Returns the rest of text. */
@@ -128,6 +146,7 @@ NsTopology *ns_topology_parse(const char *name, const char *text, GError **error
     g_autoptr(GString) line = g_string_new(NULL);
 
     topology->leaves = g_hash_table_new(g_str_hash, g_str_equal);
+    topology->parents = g_hash_table_new(g_str_hash, g_str_equal);
     if (g_str_has_prefix(text, byte_order_mark))
         text += strlen(byte_order_mark);
     for (guint taken = 0; *text;) {
@@ -147,12 +166,27 @@ void ns_topology_free(NsTopology *topology)
     if (!topology)
         return;
     g_hash_table_unref(topology->leaves);
+    g_hash_table_unref(topology->parents);
     g_free(topology);
 }
 
-const char *ns_topology_leaf(const NsTopology *topology, const char *host)
+static const char *leaf_of(const NsTopology *topology, const char *host)
 {
     return topology ? g_hash_table_lookup(topology->leaves, host) : NULL;
+}
+
+const char *ns_topology_route(const NsTopology *topology, const char *host)
+{
+    const char *above = leaf_of(topology, host);
+
+    if (!above)
+        return NULL;
+
+    g_autoptr(GString) route = g_string_new(above);
+    for (guint level = 1; level < MAX_LEVELS && (above = g_hash_table_lookup(topology->parents, above));
+         level++)
+        g_string_prepend(g_string_prepend_c(route, ' '), above);
+    return g_intern_string(route->str);
 }
 
 guint ns_topology_span(const NsTopology *topology, const NsHostlist *hosts)
@@ -160,7 +194,7 @@ guint ns_topology_span(const NsTopology *topology, const NsHostlist *hosts)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
     for (guint i = 0; i < ns_hostlist_count(hosts); i++) {
-        const char *leaf = ns_topology_leaf(topology, ns_hostlist_get(hosts, i));
+        const char *leaf = leaf_of(topology, ns_hostlist_get(hosts, i));
 
         if (!leaf)
             return 0;

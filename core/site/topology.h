@@ -12,6 +12,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NsTopology, ns_topology_free)
 /* Returns how many leaf switches the hosts span; 0 if topology is NULL or does not know one of them. */
 guint ns_topology_span(const NsTopology *topology, const NsHostlist *hosts);
 
-/* Returns the interned name of the host's leaf switch; NULL if topology is NULL or does not know the host.
- * Of several leaves that list a host, the first counts. */
-const char *ns_topology_leaf(const NsTopology *topology, const char *host);
+/* Returns the switches above a host, the highest first, with spaces between: "spine leaf1". The text is
+ * interned; it is NULL if topology is NULL or does not know the host. Of several switches that list a host or
+ * a lower switch, the first counts. */
+const char *ns_topology_route(const NsTopology *topology, const char *host);

@@ -1,0 +1,44 @@
+/* evidence.h: what the measurements say about each part of a fabric.
+ *
+ * Competing traffic and noise on a node only ever slow a pair down. So a pair is as good as its best
+ * measurement, and one fast pair clears every part that it crosses. A score is higher when better: MB/s, or
+ * the reciprocal of a latency; it is 0 for a pair that gave no figure.
+ */
+#pragma once
+#include "scan/fabric.h"
+
+typedef struct {
+    NsPart *ends[2];
+    double best[NS_ASPECTS];
+    double surveyed[NS_ASPECTS]; /* the best of the survey alone */
+    guint meetings;
+    gboolean confirmed; /* it met in the last stage */
+    const char *fault;  /* of any meeting */
+} NsPair;
+
+/* How good a score must be. */
+typedef struct {
+    double centre; /* the peers' median; 0 if nothing was measured */
+    double ratio;  /* the share of it that is still fast */
+    double floor;  /* the user's limit, where the peers meet it; else 0 */
+} NsYardstick;
+
+typedef struct {
+    NsFabric *fabric;
+    GPtrArray *pairs;   /* NsPair, in the order of their first meetings */
+    GHashTable *by_end; /* the same, in a pair table of their ends' indexes */
+    NsYardstick yardsticks[NS_ASPECTS];
+} NsEvidence;
+
+/* Returns an NsEvidence for each of the scan's fabrics. */
+GPtrArray *ns_evidence_of(const NsScan *scan);
+
+gboolean ns_part_is_clear(const NsPart *part); /* in every aspect */
+
+/* Tells whether every part between the ends is clear. */
+gboolean ns_pair_has_clear_path(const NsPair *pair);
+
+gboolean ns_pair_is_slow(const NsEvidence *evidence, const NsPair *pair, NsAspect aspect);
+
+/* Tells whether a pair failed, or is slower than its parts, all of them clear, can account for. */
+gboolean ns_pair_is_odd(const NsEvidence *evidence, const NsPair *pair);
