@@ -113,6 +113,16 @@ static gboolean ever_missed(const NsResult *result, const NsRow *row, guint inde
     return FALSE;
 }
 
+gboolean ns_case_ever_missed(const NsResult *result)
+{
+    g_autoptr(GArray) rows = ns_rows_of(result);
+
+    NS_EACH_VALUE (const NsRow, row, rows)
+        if (ever_missed(result, row, row_index))
+            return TRUE;
+    return FALSE;
+}
+
 /* "latency at 8 B: 19.2 us (miss), 12.1 us, 12 us" */
 static char *describe_attempts(const NsResult *result, const NsRow *row, guint index)
 {

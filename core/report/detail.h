@@ -19,6 +19,9 @@ NsTone ns_status_tone(NsStatus status);
 /* Returns the message of a case that did not pass, or else its main figures. */
 char *ns_case_gist(const NsResult *result, const GArray *rows);
 
+/* Tells whether any one attempt was outside the limits, whatever the verdict on their median. */
+gboolean ns_case_ever_missed(const NsResult *result);
+
 /* Adds what the attempts of a case measured, if it had several. */
 void ns_case_add_attempts(GArray *fields, const NsResult *result, const GArray *rows);
 

@@ -207,20 +207,19 @@ static void print_family(Printer *printer, const NsResult *const *family, guint 
     fputc('\n', printer->out);
 }
 
-static void print_folded(const Printer *printer, const NsResult *const *group, guint count)
+/* Many passes of one `each` group, of which only those that took a second look have lines of their own. */
+static void print_folded(Printer *printer, const NsResult *const *group, guint count)
 {
     g_autoptr(NsTable) table = ns_sweep_spread(group, count);
     GString *line = start_line(NS_PASS, status_words[NS_PASS], group[0]->spec.group, printer->style);
-    guint retried = 0;
 
-    for (guint i = 0; i < count; i++)
-        retried += group[i]->attempts->len > 1;
     g_string_append_printf(line, "  %u cases", count);
-    if (retried)
-        g_string_append_printf(line, ", %u of them with several attempts", retried);
     end_line(printer->out, line);
     if (ns_table_rows(table) > 1)
         ns_table_print(printer->out, table, INDENT, printer->style);
+    for (guint i = 0; i < count; i++)
+        if (group[i]->attempts->len > 1 && ns_case_ever_missed(group[i]))
+            print_pass(printer, group[i], 0);
 }
 
 static gboolean related(const NsCase *a, const NsCase *b)

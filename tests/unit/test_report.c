@@ -389,6 +389,12 @@ static void test_many_nodes_fold(void)
     assert_times(run, "text", "pass   ", 1, 1);
     assert_has(run, "text", "pass   each  99 cases\n");
     assert_has(run, "text", "latency at 8 B    1 us  n1   50 us    99 us  n99\n");
+
+    NsResult *retried = run->results->pdata[98];
+    add_limit(retried, "latency", NAN, 60, "us");
+    add_figure(add_attempt(retried, "n99"), "latency", 8, 1, "us");
+    ns_judge_case(retried);
+    assert_has(run, "text", "attempts    latency at 8 B: 99 us (miss), 1 us\n");
 }
 
 static void test_hostile_text(void)

@@ -4,6 +4,7 @@
  *             max: ?number, tone: string}} Figure */
 
 const CHARTS_AT_ONCE = 36;
+const CHARTS_ON_PAPER = 360;
 
 /** @param {string} name @param {string} unit */
 function withUnit(name, unit) {
@@ -91,6 +92,9 @@ function showCharts(section, charts, total) {
   };
   find(section).hidden = charts.length === 0;
   drawMore();
+  addEventListener('beforeprint', () => {
+    while (grid.childElementCount < Math.min(charts.length, CHARTS_ON_PAPER)) drawMore();
+  });
 }
 
 const allCurves = curves();
