@@ -208,6 +208,11 @@ static void draw_table(const NsCanvas *canvas, const NsTable *table)
     print_table(open_card(canvas), table);
 }
 
+static void draw_heatmap(const NsCanvas *canvas, const struct NsHeatmap *heatmap)
+{
+    ns_html_print_heatmap(open_card(canvas), heatmap);
+}
+
 static void print_sections(FILE *out, const NsRun *run)
 {
     NS_EACH (const NsResult, result, run->results) {
@@ -215,7 +220,7 @@ static void print_sections(FILE *out, const NsRun *run)
         Card card = {out, result, FALSE};
 
         if (section)
-            section(&(NsCanvas){.table = draw_table, .data = &card}, run, result);
+            section(&(NsCanvas){draw_table, draw_heatmap, &card}, run, result);
         if (card.open)
             fputs("</section>\n", out);
     }

@@ -4,3 +4,5 @@
 
 /* Writes the cases and trends as the JSON that html/base.js describes, safe inside a script element. */
 void ns_html_print_data(FILE *out, const NsRun *run);
+
+void ns_html_print_heatmap(FILE *out, const struct NsHeatmap *map);

@@ -1,7 +1,7 @@
 // One line chart, as SVG.
 
 /**
- * @typedef {{x: number, y: number, min: ?number, max: ?number, tone: string, name: string}} Point
+ * @typedef {{x: number, y: number, min: ?number, max: ?number, tone: string, name: () => string}} Point
  *   tone is 'bad' or 'warn' for a miss, and otherwise empty
  * @typedef {{name: string, points: Point[]}} Series
  * @typedef {{title: string, subtitle: string, unit: string, series: Series[], logX?: boolean,
@@ -104,7 +104,7 @@ function seriesMarks({points}, unit, x, y) {
   ];
   for (const point of points.length > MAX_DOTS ? points.filter(each => each.tone).slice(0, MAX_DOTS) : points) {
     const place = {cx: x(point.x), cy: y(point.y)};
-    const lines = [point.name, quantity(point.y, unit), boundsText(point.min, point.max, unit)];
+    const lines = [point.name(), quantity(point.y, unit), boundsText(point.min, point.max, unit)];
     marks.push(svg('circle', {class: 'dot', r: 2.3, ...place}, [svg('title', {}, [lines.join('\n').trim()])]));
     if (point.tone) marks.push(svg('circle', {class: `ring ${point.tone}`, r: 5.5, ...place}));
   }

@@ -29,16 +29,18 @@ function hostsOf({owner}) {
 /**
  * @param {Figure[]} figures
  * @param {(figure: Figure) => number} xOf
- * @param {((figure: Figure) => string)[]} traits what tells one series from another, beside the device
- * @returns {Series[]}
+ * @param {(figure: Figure) => string} other what tells one series from another, beside the device
+ * @param {(figure: Figure) => string} another the same
+ * @returns {Series[]} none if all figures have one x
  */
-function seriesOf(figures, xOf, traits) {
-  const nameOf = (/** @type {Figure} */ figure) => [...traits.map(trait => trait(figure)), figure.device].filter(Boolean).join(', ');
-  return groupBy(figures, nameOf).map(members => ({
-    name: nameOf(members[0]),
+function seriesOf(figures, xOf, other, another) {
+  const keyOf = (/** @type {Figure} */ figure) => `${other(figure)}\n${another(figure)}\n${figure.device ?? ''}`;
+  if (figures.every(figure => xOf(figure) === xOf(figures[0]))) return [];
+  return groupBy(figures, keyOf).map(members => ({
+    name: keyOf(members[0]).split('\n').filter(Boolean).join(', '),
     points: members.map(figure => ({
       x: xOf(figure), y: figure.y, min: figure.min, max: figure.max, tone: figure.tone,
-      name: [tasksOf(figure), sizeOf(figure), figure.device, figure.owner.hosts].filter(Boolean).join(', '),
+      name: () => [tasksOf(figure), sizeOf(figure), figure.device, figure.owner.hosts].filter(Boolean).join(', '),
     })).sort((a, b) => a.x - b.x),
   }));
 }
@@ -54,9 +56,9 @@ function chartsOf(figures) {
     ({title, subtitle: `${withUnit(name, unit)} by ${axis}`, unit, series, xText, logX: axis !== 'host', fromZero: true});
 
   return [
-    chart('size', seriesOf(figures.filter(figure => figure.size !== null), figure => figure.size ?? 0, [tasksOf, hostsOf]), sizeText),
-    chart('tasks', seriesOf(figures, figure => figure.owner.tasks, [sizeOf, hostsOf]), String),
-    chart('host', seriesOf(figures, figure => places.get(hostsOf(figure)) ?? 0, [tasksOf, sizeOf]), index => hosts[index]),
+    chart('size', seriesOf(figures.filter(figure => figure.size !== null), figure => figure.size ?? 0, tasksOf, hostsOf), sizeText),
+    chart('tasks', seriesOf(figures, figure => figure.owner.tasks, sizeOf, hostsOf), String),
+    chart('host', seriesOf(figures, figure => places.get(hostsOf(figure)) ?? 0, tasksOf, sizeOf), index => hosts[index]),
   ].filter(({series}) => series.some(({points}) => points[0].x !== points[points.length - 1].x));
 }
 
@@ -76,7 +78,8 @@ function trendChart({id, label, unit, shape, points}) {
   return {
     title: id, subtitle: `${withUnit(label, unit)}, ${shape}`, unit,
     xText: index => new Date(points[index][1] * 1000).toISOString().slice(oneDay ? 11 : 0, oneDay ? 16 : 10) + (oneDay ? 'Z' : ''),
-    series: [{name: '', points: points.map(([name, , y, min, max, missed], x) => ({x, y, min, max, name, tone: missed ? 'bad' : ''}))}],
+    series: [{name: '', points: points.map(([run, , y, min, max, missed], x) =>
+      ({x, y, min, max, name: () => run, tone: missed ? 'bad' : ''}))}],
   };
 }
 
