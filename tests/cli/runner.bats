@@ -9,6 +9,8 @@ setup() {
     export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeout=0
     # MPI libraries keep memory at exit, and corrupt.so is loaded before the sanitizer.
     export ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0
+    # Under the sanitizer, reading the names of PCI devices takes each rank seconds.
+    export HWLOC_COMPONENTS=-pci,-opencl,-gl
     RUNNER=$BUILD/runner-mpi/netsuite-runner
 }
 

@@ -70,7 +70,7 @@ static int measure(NsrSweep *sweep, const NsrMethod *method)
 
     const double figure = method->figure(sweep, method->iterate(sweep, iterations) / (double)iterations);
     nsr_group_barrier(sweep->group);
-    if (job->validate && method->check &&
+    if (job->validate && method->prepare &&
         check_rounds(sweep, method, small ? SMALL_CHECKS : LARGE_CHECKS) != 0)
         return -1;
 
