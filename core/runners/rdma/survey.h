@@ -1,0 +1,10 @@
+/* survey.h: the records of node-check that come from reading sysfs. docs/node-checks.md lists them. */
+#pragma once
+#include "runners/rdma/rail.h"
+#include "runners/sysfs/counters.h"
+
+/* Reports a port's state, rate, pkeys and PCIe link. */
+void nsr_survey_port(const NsrRail *rail);
+
+/* Reads the port's error counters again, and reports how they rose. */
+void nsr_survey_counters(const NsrPort *port, const NsrCounters *before);
