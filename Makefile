@@ -17,7 +17,8 @@ NS_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
 
 find_files = $(sort $(shell find $(1) -type f $(2) 2>/dev/null))
 RUNNER_FILES := core/runners/Makefile $(call find_files,cmd/netsuite-runner core/runners,-name '*.[ch]')
-CORE_SOURCES := $(call find_files,core,-name '*.c' ! -path 'core/runners/*') $(filter %/spec.c,$(RUNNER_FILES))
+CORE_SOURCES := $(call find_files,core,-name '*.c' ! -path 'core/runners/*') \
+	$(filter %/spec.c core/runners/sysfs/%.c,$(RUNNER_FILES))
 COMMAND_SOURCES := $(wildcard cmd/netsuite/*.c)
 RESOURCES := $(call find_files,suites fixtures core/report/html,! -name '*.[ch]') $(RUNNER_FILES)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
