@@ -4,7 +4,9 @@ extern const NsCommand ns_command_report;
 extern const NsCommand ns_command_history;
 extern const NsCommand ns_command_compare;
 extern const NsCommand ns_command_baseline;
+extern const NsCommand ns_command_fixture;
 
 const NsCommand *const ns_commands[] = {
-    &ns_command_report, &ns_command_history, &ns_command_compare, &ns_command_baseline, NULL,
+    &ns_command_report,   &ns_command_history, &ns_command_compare,
+    &ns_command_baseline, &ns_command_fixture, NULL,
 };

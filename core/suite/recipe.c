@@ -10,10 +10,11 @@
 enum { VARIANTS = 4, SHA256_DIGITS = 64, DEFAULT_TIMEOUT = 1800 };
 
 const char *const ns_variant_names[VARIANTS + 1] = {"cpu", "cuda", "rocm", "openacc", NULL};
-const char *const ns_recipe_keys[] = {"variant", "variants", "one_build", "releases", "version",
-                                      "archive", "sha256",   "source",    "prefix",   "configure",
-                                      "build",   "env",      "binaries",  "marker",   "version_regex",
-                                      "mpi",     "timeout",  NULL};
+const char *const ns_shipped_recipes[] = {"osu", "runner", NULL};
+const char *const ns_recipe_keys[] = {"extends",       "variant", "variants", "one_build", "releases",
+                                      "version",       "archive", "sha256",   "source",    "prefix",
+                                      "configure",     "build",   "env",      "binaries",  "marker",
+                                      "version_regex", "mpi",     "timeout",  NULL};
 
 struct NsRecipe {
     char *name;
@@ -294,8 +295,7 @@ static gboolean read_recipe(Layers *layers, NsRecipe *recipe, GError **error)
     if (!is_file_name(recipe->name, ""))
         return ns_node_fail(entry(layers), error,
                             "a fixture's name is letters, digits, '_', '-', '+' and '.'");
-    if (!check_keys(layers->maps[USER], error) || !check_keys(layers->maps[SHIPPED], error) ||
-        !read_default_variants(lookup(layers, "variant"), recipe, error) ||
+    if (!read_default_variants(lookup(layers, "variant"), recipe, error) ||
         !ns_node_flag(lookup(layers, "one_build"), &recipe->one_build, error))
         return FALSE;
     for (int i = 0; i < (recipe->one_build ? 1 : VARIANTS); i++) {
@@ -310,23 +310,34 @@ static gboolean read_recipe(Layers *layers, NsRecipe *recipe, GError **error)
     return TRUE;
 }
 
+static gboolean load_shipped(Layers *layers, NsRecipe *recipe, GError **error)
+{
+    const NsNode *node = layers->maps[USER];
+    int index = ns_keyword_index(recipe->name, ns_shipped_recipes);
+
+    if (index >= 0 && node && node->kind == NS_NODE_SCALAR && *node->text == '\0')
+        layers->maps[USER] = NULL;
+    if (!check_keys(layers->maps[USER], error) ||
+        !ns_node_choice(lookup(layers, "extends"), "shipped recipe", ns_shipped_recipes, &index, error))
+        return FALSE;
+    if (index < 0)
+        return TRUE;
+
+    g_autofree char *path = g_strdup_printf("fixtures/%s.yaml", ns_shipped_recipes[index]);
+    recipe->shipped = ns_document_load_resource(path, error);
+    layers->maps[SHIPPED] = recipe->shipped ? ns_document_root(recipe->shipped) : NULL;
+    return recipe->shipped && check_keys(layers->maps[SHIPPED], error);
+}
+
 NsRecipe *ns_recipe_parse(const char *name, const NsNode *node, const char *folder, GError **error)
 {
     g_autoptr(NsRecipe) recipe = g_new0(NsRecipe, 1);
     Layers layers = {.maps[USER] = node, .folder = folder};
 
     recipe->name = g_strdup(name);
-    if (strcmp(name, "osu") == 0 || strcmp(name, "runner") == 0) {
-        g_autofree char *path = g_strdup_printf("fixtures/%s.yaml", name);
-
-        recipe->shipped = ns_document_load_resource(path, error);
-        if (!recipe->shipped)
-            return NULL;
-        layers.maps[SHIPPED] = ns_document_root(recipe->shipped);
-        if (node && node->kind == NS_NODE_SCALAR && *node->text == '\0')
-            layers.maps[USER] = NULL;
-    }
-    return read_recipe(&layers, recipe, error) ? g_steal_pointer(&recipe) : NULL;
+    return load_shipped(&layers, recipe, error) && read_recipe(&layers, recipe, error)
+               ? g_steal_pointer(&recipe)
+               : NULL;
 }
 
 void ns_recipe_free(NsRecipe *recipe)

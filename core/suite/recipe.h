@@ -19,8 +19,9 @@ const char *const *ns_recipe_variants(const NsRecipe *recipe);
 /* The binaries that a `command` may name. NULL-terminated; NULL if any name may be tried, as for OSU. */
 const char *const *ns_recipe_binaries(const NsRecipe *recipe);
 
-/* "cpu", "cuda", "rocm", "openacc". */
-extern const char *const ns_variant_names[];
+/* NULL-terminated. */
+extern const char *const ns_variant_names[]; /* "cpu" comes first */
+extern const char *const ns_shipped_recipes[];
 
 /* What a recipe says for one variant. Exactly one of prefix, archive and sources is set. */
 typedef struct {
@@ -46,4 +47,4 @@ const NsMethod *ns_recipe_method(const NsRecipe *recipe, const char *variant);
 
 /* The keys of a recipe; those from NS_RECIPE_ONLY_KEYS on may also stand under `variants`. */
 extern const char *const ns_recipe_keys[];
-enum { NS_RECIPE_ONLY_KEYS = 4 };
+enum { NS_RECIPE_ONLY_KEYS = 5 };

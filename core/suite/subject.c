@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-const char *const ns_variant_names[] = {"cpu", "cuda", "rocm", "openacc", NULL};
-
 const NsNode *ns_test_get(const NsTest *test, const char *key)
 {
     const NsNode *own = ns_node_get(test->node, key);

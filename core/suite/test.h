@@ -42,7 +42,6 @@ typedef struct {
 
 /* NULL-terminated. */
 extern const char *const ns_test_keys[];
-extern const char *const ns_variant_names[];
 extern const char *const ns_each_names[]; /* indexed by NsEachMode */
 extern const char *const ns_bind_names[]; /* indexed by NsBind */
 

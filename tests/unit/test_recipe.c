@@ -95,6 +95,14 @@ static void test_variants_override_keys(void)
     g_assert_null(ns_recipe_variants(recipe)[2]);
 }
 
+static void test_a_second_osu_extends_the_shipped_one(void)
+{
+    const NsMethod *old = method("old", "{extends: osu, version: 5.9}", "cpu");
+
+    g_assert_cmpstr(old->name, ==, "old");
+    g_assert_true(g_str_has_suffix(old->archive, "-5.9.tar.gz"));
+}
+
 static void test_one_runner_serves_all_variants(void)
 {
     g_assert_cmpstr(method("runner", NULL, "rocm")->variant, ==, "cpu");
@@ -142,6 +150,7 @@ int main(int argc, char **argv)
     g_test_add_func("/recipe/releases", test_every_release_has_its_own_checksum);
     g_test_add_func("/recipe/users-source", test_a_users_source_replaces_the_shipped_one);
     g_test_add_func("/recipe/variants", test_variants_override_keys);
+    g_test_add_func("/recipe/extends", test_a_second_osu_extends_the_shipped_one);
     g_test_add_func("/recipe/runner", test_one_runner_serves_all_variants);
     g_test_add_func("/recipe/mistakes", test_mistakes_have_a_place_and_a_remedy);
     return g_test_run();

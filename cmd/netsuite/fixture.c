@@ -1,0 +1,277 @@
+#include "fixture/fixture.h"
+#include "command.h"
+#include "fixture/cache.h"
+#include "options.h"
+#include "report/table.h"
+#include "site/environment.h"
+#include "suite/suite.h"
+#include "util/array.h"
+#include "util/error.h"
+#include "util/process.h"
+#include "util/text.h"
+#include "util/words.h"
+
+#include <string.h>
+
+enum { DAY = 24 * 3600 };
+
+static char **sets;
+static int days = 30;
+static gboolean all;
+
+static const GOptionEntry own_options[] = {
+    {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &sets, "Give one of the suite's vars a value; may be repeated",
+     "NAME=VALUE"},
+    {"days", 0, 0, G_OPTION_ARG_INT, &days,
+     "prune: remove what has not been used for this long (default: 30)", "N"},
+    {"all", 0, 0, G_OPTION_ARG_NONE, &all, "prune: remove it however lately it was used", NULL},
+    {0},
+};
+
+/* One variant of one recipe, and all that a suite wants of it. */
+typedef struct {
+    const NsRecipe *recipe;
+    const NsMethod *method;
+    GPtrArray *binaries;
+    gboolean optional; /* every test that uses it is */
+} Need;
+
+static void clear_need(gpointer need)
+{
+    g_ptr_array_unref(((Need *)need)->binaries);
+}
+
+static Need *find_need(GArray *needs, const NsRecipe *recipe, const char *variant)
+{
+    const NsMethod *method = ns_recipe_method(recipe, variant);
+
+    NS_EACH_VALUE (Need, need, needs)
+        if (need->method == method)
+            return need;
+    g_array_append_vals(needs, &(Need){recipe, method, ns_words_new(), TRUE}, 1);
+    return &g_array_index(needs, Need, needs->len - 1);
+}
+
+static void add_needs(GArray *needs, const NsTest *test)
+{
+    NS_EACH (const char, variant, test->variants) {
+        Need *need = find_need(needs, test->recipe, variant);
+
+        need->optional &= test->optional;
+        NS_EACH (const NsBenchmark, benchmark, test->benchmarks) {
+            if (test->kind == NS_KIND_OSU)
+                ns_words_addf(need->binaries, "osu_%s", benchmark->name);
+            else
+                ns_words_add(need->binaries,
+                             test->kind == NS_KIND_COMMAND ? test->words[0] : "netsuite-runner");
+        }
+    }
+}
+
+static void show_progress(const char *line, gboolean transient, void *data G_GNUC_UNUSED)
+{
+    const gboolean terminal = ns_style_for(stderr).columns > 0;
+    g_autofree char *printable = ns_text_printable(line, -1);
+
+    if (terminal || !transient)
+        fprintf(stderr, "%s%s%c", terminal ? "\033[K" : "", printable, transient ? '\r' : '\n');
+}
+
+/* Prints what became of it. Returns FALSE if a test that is not optional could not run. */
+static gboolean meet_need(const Need *need, gboolean build, const NsWorkshop *workshop)
+{
+    g_autoptr(NsFixture) fixture = ns_fixture_open(need->recipe, need->method->variant, workshop);
+    g_autoptr(GError) error = NULL;
+
+    g_ptr_array_add(need->binaries, NULL);
+    if (build ? ns_fixture_build(fixture, NS_WORDS(need->binaries->pdata), &error)
+              : ns_fixture_fetch(fixture, &error)) {
+        g_autofree char *path = ns_fixture_path(fixture, need->binaries->pdata[0]);
+        g_autofree char *folder = g_path_get_dirname(path);
+
+        printf("%s/%s: %s%s\n", need->method->name, need->method->variant,
+               build                   ? "ready in "
+               : need->method->archive ? "fetched"
+                                       : "nothing to fetch",
+               build ? folder : "");
+        return TRUE;
+    }
+
+    const gboolean skipped = need->optional && error->code == NS_ERROR_ABSENT;
+    g_autofree char *line =
+        g_strconcat(skipped ? "skipped the optional " : "netsuite: ", error->message, NULL);
+    show_progress(line, FALSE, NULL);
+    return skipped;
+}
+
+static int prepare(char **sources, gboolean build, const NsSiteFile *site, const char *cache, GError **error)
+{
+    g_autoptr(GPtrArray) suites = g_ptr_array_new_with_free_func((GDestroyNotify)ns_suite_free);
+    g_autoptr(GArray) needs = g_array_new(FALSE, FALSE, sizeof(Need));
+    int status = NS_EXIT_PASS;
+
+    g_array_set_clear_func(needs, clear_need);
+    if (!*sources)
+        return ns_fail(error, NS_ERROR_INPUT, "name a suite, as in `netsuite fixture %s osu`",
+                       build ? "build" : "fetch");
+    for (; *sources; sources++) {
+        NsSuite *suite =
+            ns_suite_load(*sources, &(NsSuiteOptions){.site = site, .sets = NS_WORDS(sets)}, error);
+
+        if (!suite)
+            return NS_EXIT_USAGE;
+        g_ptr_array_add(suites, suite);
+        NS_EACH (const NsTest, test, suite->tests)
+            if (test->recipe)
+                add_needs(needs, test);
+    }
+    ns_process_catch_signals();
+    if (!ns_site_activate(site, NULL, error))
+        return NS_EXIT_ERROR;
+
+    g_autoptr(NsToolchain) toolchain = ns_toolchain_detect(site);
+    const NsWorkshop workshop = {
+        .cache = cache, .site = site, .toolchain = toolchain, .progress = show_progress};
+    if (needs->len == 0)
+        puts("no test uses a fixture");
+    NS_EACH_VALUE (const Need, need, needs)
+        if (!ns_interrupted() && !meet_need(need, build, &workshop))
+            status = NS_EXIT_ERROR;
+    return status;
+}
+
+/* With no name, every entry is meant. */
+static gboolean is_named(const NsEntry *entry, char **names)
+{
+    const char *name = ns_json_get_text(entry->facts, "name");
+
+    return !*names || (name && ns_keyword_index(name, NS_WORDS(names)) >= 0);
+}
+
+static json_t *entry_json(const NsEntry *entry)
+{
+    json_t *object = json_pack("{ss sb so* so sI sI}", "kind", entry->is_build ? "build" : "download",
+                               "complete", entry->complete, "folder", ns_json_text(entry->folder), "binaries",
+                               ns_json_words(NS_WORDS(entry->binaries)), "bytes", (json_int_t)entry->bytes,
+                               "used", (json_int_t)entry->used);
+
+    json_object_update_missing(object, entry->facts);
+    return object;
+}
+
+static void add_row(NsTable *table, const NsEntry *entry)
+{
+    g_autoptr(GDateTime) used = g_date_time_new_from_unix_local(entry->used);
+    g_autofree char *day = used ? g_date_time_format(used, "%F") : NULL;
+    g_autofree char *folder = g_path_get_basename(entry->folder);
+    const guint count = g_strv_length(entry->binaries);
+
+    ns_table_addf(table, "%s/%.*s", entry->is_build ? "builds" : "downloads", entry->is_build ? G_MAXINT : 12,
+                  folder);
+    if (!entry->complete)
+        ns_table_add(table, "unfinished");
+    else if (entry->is_build && count > 1)
+        ns_table_addf(table, "%u binaries", count);
+    else
+        ns_table_add(table, entry->is_build ? entry->binaries[0] : ns_json_get_text(entry->facts, "source"));
+    ns_table_add(table, ns_json_get_text(entry->facts, "version"));
+    ns_table_add(table, ns_json_get_text(entry->facts, "mpi"));
+    ns_table_add(table, ns_json_get_text(entry->facts, "compiler"));
+    ns_table_addf(table, "%.1f MB", (double)entry->bytes / 1e6);
+    ns_table_add(table, day);
+}
+
+static int list(char **names, const char *cache, gboolean json)
+{
+    g_autoptr(GPtrArray) entries = ns_cache_list(cache);
+    g_autoptr(json_t) array = json_array();
+    g_autoptr(NsTable) table =
+        ns_table_new(cache, "entry", "holds", "version", "MPI", "compiler", ">size", "last used", NULL);
+    const NsReportStyle style = ns_style_for(stdout);
+
+    NS_EACH (const NsEntry, entry, entries) {
+        if (is_named(entry, names)) {
+            json_array_append_new(array, entry_json(entry));
+            add_row(table, entry);
+        }
+    }
+    if (json) {
+        g_autoptr(json_t) root =
+            json_pack("{si so* sO}", "schema", 1, "cache", ns_json_text(cache), "entries", array);
+
+        ns_json_print(stdout, root);
+        putchar('\n');
+    } else if (json_array_size(array)) {
+        ns_table_print(stdout, table, 0, &style);
+    } else {
+        printf("%s holds no %sfixture\n", cache, *names ? "such " : "");
+    }
+    return NS_EXIT_PASS;
+}
+
+static int prune(char **names, const char *cache, GError **error)
+{
+    g_autoptr(GPtrArray) entries = ns_cache_list(cache);
+    const gint64 oldest = g_get_real_time() / G_USEC_PER_SEC - (gint64)days * DAY;
+    gint64 bytes = 0;
+    guint count = 0;
+
+    if (days < 0)
+        return ns_fail(error, NS_ERROR_INPUT, "--days cannot be negative");
+    NS_EACH (const NsEntry, entry, entries) {
+        gboolean busy = FALSE;
+
+        if (!is_named(entry, names) || (!all && entry->complete && entry->used > oldest))
+            continue;
+        /* One entry of another user must not keep the rest from being pruned. */
+        if (!ns_entry_remove(entry, &busy, *error ? NULL : error))
+            continue;
+        printf("%s %s%s\n", busy ? "kept" : "removed", entry->folder, busy ? ", which is in use" : "");
+        count += !busy;
+        bytes += busy ? 0 : entry->bytes;
+    }
+    printf("removed %u of %u, %.1f MB\n", count, entries->len, (double)bytes / 1e6);
+    return NS_EXIT_PASS;
+}
+
+static int fixture(char **arguments, GError **error)
+{
+    enum { FETCH, BUILD, LIST, PRUNE };
+    static const char *const actions[] = {"fetch", "build", "list", "prune", NULL};
+    const int action = ns_keyword_index(arguments[0], actions);
+    const NsSiteFile *site = ns_option_site(error);
+    gboolean json = FALSE;
+
+    if (!site || !ns_option_json(&json, error))
+        return NS_EXIT_USAGE;
+    if (action < 0) {
+        g_autofree char *hint = ns_suggest(arguments[0], actions);
+
+        return ns_fail(error, NS_ERROR_INPUT, "unknown action '%s'; %s", arguments[0], hint);
+    }
+    if (json && action != LIST)
+        return ns_fail(error, NS_ERROR_INPUT, "only `netsuite fixture list` has a JSON form");
+
+    g_autofree char *cache = ns_option_cache(site);
+    if (action == LIST)
+        return list(arguments + 1, cache, json);
+    if (action == PRUNE)
+        return prune(arguments + 1, cache, error);
+    return prepare(arguments + 1, action == BUILD, site, cache, error);
+}
+
+const NsCommand ns_command_fixture = {
+    .name = "fixture",
+    .arguments = "fetch|build|list|prune [SUITE...|NAME...]",
+    .min_arguments = 1,
+    .max_arguments = G_MAXUINT,
+    .summary = "Fetch, build, list and prune the benchmarks in the cache",
+    .description =
+        "`fetch` downloads the archives that the suites need, and `build` also builds their binaries, so\n"
+        "that a login node can prepare for nodes with no internet. `list` shows the cache, and `prune`\n"
+        "removes what is unfinished or long unused; both may be narrowed to fixtures by name.",
+    .example = "netsuite fixture build osu --cache /scratch/netsuite\nnetsuite fixture prune runner --all",
+    .options = (const GOptionEntry *const[]){own_options, ns_cache_options, ns_site_options,
+                                             ns_format_options, NULL},
+    .run = fixture,
+};
