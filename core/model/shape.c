@@ -1,16 +1,25 @@
 #include "model/shape.h"
 
+#include "util/array.h"
 #include "util/text.h"
 
 #include <string.h>
 
+/* The first measurement decides, so that a miss cannot go free by being confirmed in a shape without history.
+ */
+static guint switches_of(const NsResult *result)
+{
+    NS_EACH (const NsAttempt, attempt, result->attempts)
+        if (attempt->status == NS_PASS)
+            return attempt->switches;
+    return 0;
+}
+
 NsShape ns_shape_of(const NsRun *run, const NsResult *result)
 {
-    const NsAttempt *last = ns_result_last(result);
-
     return (NsShape){.tasks = result->spec.tasks,
                      .nodes = result->spec.nodes,
-                     .switches = last ? last->switches : 0,
+                     .switches = switches_of(result),
                      .variant = result->spec.variant,
                      /* For one task, the flag changes nothing. */
                      .single_node = run->single_node && result->spec.tasks > 1};

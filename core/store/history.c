@@ -254,11 +254,10 @@ static void set_baseline(NsResult *result, const NsMetric *row, const NsBaseline
 
     NsBaseline *all = (void *)result->baselines->data;
     const NsBaseline *former = ns_result_baseline(result, row, NS_LIMIT_HISTORY);
-    if (!former)
-        g_array_append_vals(result->baselines, baseline, 1);
-    /* A miss must not go free because its confirmation ran in a shape that has no history. */
-    else if (former->state != NS_BASELINE_READY || baseline->state == NS_BASELINE_READY)
+    if (former)
         all[former - all] = *baseline;
+    else
+        g_array_append_vals(result->baselines, baseline, 1);
 }
 
 void ns_history_attach(NsHistory *history, NsResult *result)
