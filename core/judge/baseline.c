@@ -10,7 +10,7 @@
  * many, because among few a quiet row often seems noisy by chance. */
 #define QUIET_SIGMAS(values) (2.05 + 0.6 * MIN(values, NS_SPREAD_RUNS) / NS_SPREAD_RUNS)
 #define STEEPNESS 4.0
-#define SAFE_SIGMAS 4.0
+#define SAFE_SIGMAS 3.6
 /* Each step between neighbours counts as at most this many typical ones. */
 #define LONGEST_STEP 3.0
 /* However noisy a positive figure is, losing this much of it is a regression. */
@@ -208,10 +208,12 @@ guint ns_baseline_onset(const GArray *samples, const NsBaseline *baseline, doubl
     guint onset = 0;
 
     NS_EACH_VALUE (const NsSample, sample, samples) {
-        if (sample->kind == NS_SAMPLE_ACCEPTED || sum <= greatest - 2 * line)
+        const double distance = sign * (sample->value - baseline->centre);
+
+        /* A plainly healthy value parts this change from any earlier one. */
+        if (sample->kind == NS_SAMPLE_ACCEPTED || distance <= line / 2)
             break;
-        /* Bounded, so that an old and larger fault does not reach across the healthy runs that followed. */
-        sum += CLAMP(sign * (sample->value - baseline->centre) - line, -2 * line, line);
+        sum += distance - line;
         if (sum > greatest) {
             greatest = sum;
             onset = sample_index + 1;

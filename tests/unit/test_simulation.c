@@ -165,8 +165,8 @@ int main(int argc, char **argv)
         {"heavy-tails-confirm-4", heavy_tailed, 0.02, NS_BETTER_HIGHER, 4, 20, 0.01, 0.95, 0.999},
         {"after-10-nights", normal, 0.02, NS_BETTER_HIGHER, 2, 10, 0.01, 0.90, 0.99},
         {"after-5-nights", normal, 0.02, NS_BETTER_HIGHER, 2, 5, 0.01, 0.85, 0.99},
-        {"noise-of-3-percent", normal, 0.03, NS_BETTER_HIGHER, 2, 20, 0.10, 0.50, 0.85},
-        {"noise-of-5-percent", normal, 0.05, NS_BETTER_HIGHER, 2, 20, 0.05, 0.03, 0.10},
+        {"noise-of-3-percent", normal, 0.03, NS_BETTER_HIGHER, 2, 20, 0.10, 0.50, 0.90},
+        {"noise-of-5-percent", normal, 0.05, NS_BETTER_HIGHER, 2, 20, 0.10, 0.05, 0.25},
     };
 
     g_test_init(&argc, &argv, NULL);
