@@ -2,7 +2,7 @@
 # limits. It takes two nodes, or one where there is only one.
 name: smoke
 defaults:
-  nodes: {to: max, limit: 2}
+  single_node: true
   tasks: 2
   iterations: 200
   warmup: 20

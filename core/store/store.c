@@ -255,6 +255,9 @@ static gboolean read_plan_record(Reader *reader, json_t *record)
 {
     if (json_object_get(reader->state, "cases"))
         return read_case(reader, record);
+
+    g_auto(GStrv) notes = ns_json_get_words(record, "notes");
+    ns_words_extend(reader->run->notes, NS_WORDS(notes));
     keep(reader, record, "cases");
     return json_is_integer(json_object_get(record, "cases"));
 }

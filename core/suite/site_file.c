@@ -83,15 +83,23 @@ static gboolean read_site(NsSiteFile *site, const char *folder, GError **error)
 
 NsSiteFile *ns_site_file_load(const char *path, GError **error)
 {
+    return ns_site_file_load_copy(path, path, error);
+}
+
+NsSiteFile *ns_site_file_load_copy(const char *path, const char *original, GError **error)
+{
     g_autoptr(NsSiteFile) site = g_new0(NsSiteFile, 1);
 
     if (!path)
         return g_steal_pointer(&site);
 
-    g_autofree char *absolute = ns_path_absolute(path, NULL);
+    g_autofree char *absolute = ns_path_absolute(original, NULL);
     g_autofree char *folder = g_path_get_dirname(absolute);
     site->document = ns_document_load(path, error);
-    return site->document && read_site(site, folder, error) ? g_steal_pointer(&site) : NULL;
+    if (!site->document)
+        return NULL;
+    site->path = ns_document_keep_text(site->document, absolute);
+    return read_site(site, folder, error) ? g_steal_pointer(&site) : NULL;
 }
 
 void ns_site_file_free(NsSiteFile *site)

@@ -8,6 +8,7 @@ typedef struct {
 
 typedef struct {
     NsDocument *document; /* owns the const strings; NULL without a site file */
+    const char *path;
     const char *name;
     const char *launcher;
     char **launcher_args;
@@ -27,6 +28,10 @@ typedef struct {
 
 /* A NULL path gives a site with nothing set. */
 NsSiteFile *ns_site_file_load(const char *path, GError **error);
+
+/* The same for a copy, whose relative paths are those of a file at `original`. */
+NsSiteFile *ns_site_file_load_copy(const char *path, const char *original, GError **error);
+
 void ns_site_file_free(NsSiteFile *site); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NsSiteFile, ns_site_file_free)
 

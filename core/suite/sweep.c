@@ -3,6 +3,8 @@
 #include "util/array.h"
 #include "util/text.h"
 
+enum { MAX_ITEMS = 10000 };
+
 static gboolean is_word(const NsNode *node, const char *word)
 {
     return node && node->kind == NS_NODE_SCALAR && ns_keyword_equal(node->text, word);
@@ -49,6 +51,8 @@ gboolean ns_sweep_parse(const NsNode *node, NsSweep *sweep, GError **error)
     *sweep = (NsSweep){.node = node};
     if (!node)
         return TRUE;
+    if (ns_node_items(node) > MAX_ITEMS)
+        return ns_node_fail(node, error, "a list of counts can have at most %d items", MAX_ITEMS);
     sweep->ranges = g_array_new(FALSE, FALSE, sizeof(NsCountRange));
     for (guint i = 0; i < ns_node_items(node); i++) {
         NsCountRange range = {0};
@@ -104,6 +108,34 @@ gboolean ns_sweep_is_open(const NsSweep *sweep)
         if (!range->to)
             return TRUE;
     return FALSE;
+}
+
+/* Returns the last count that a range states, or 0. */
+static guint last_stated(const NsCountRange *range)
+{
+    guint count = range->may_sink ? MIN(range->from, range->to) : range->from;
+
+    while (count && count * 2 <= range->to)
+        count *= 2;
+    return count;
+}
+
+gboolean ns_sweep_states(const NsSweep *sweep, guint count)
+{
+    NS_EACH_VALUE (const NsCountRange, range, sweep->ranges)
+        for (guint own = last_stated(range); own >= count && own > 0; own = own > range->from ? own / 2 : 0)
+            if (own == count)
+                return TRUE;
+    return FALSE;
+}
+
+guint ns_sweep_most_stated(const NsSweep *sweep)
+{
+    guint most = 0;
+
+    NS_EACH_VALUE (const NsCountRange, range, sweep->ranges)
+        most = MAX(most, last_stated(range));
+    return most;
 }
 
 guint ns_sweep_ceiling(const NsSweep *sweep)

@@ -27,6 +27,12 @@ GArray *ns_sweep_values(const NsSweep *sweep, guint most, guint fallback);
 /* Tells whether the counts depend on how much there is. */
 gboolean ns_sweep_is_open(const NsSweep *sweep);
 
+/* Tells whether the count is one that was written, or that a range without `max` gives. */
+gboolean ns_sweep_states(const NsSweep *sweep, guint count);
+
+/* Returns the largest such count, or 0. */
+guint ns_sweep_most_stated(const NsSweep *sweep);
+
 /* Returns the largest count that it can ever give; G_MAXUINT if that has no bound. */
 guint ns_sweep_ceiling(const NsSweep *sweep);
 

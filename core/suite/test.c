@@ -18,11 +18,11 @@ enum {
 };
 
 const char *const ns_test_keys[] = {
-    "name",          "osu",     "command",       "builtin", "args",           "with",
-    "fixture",       "variant", "tasks",         "nodes",   "tasks_per_node", "each",
-    "cpus_per_task", "bind",    "gpus_per_node", "sizes",   "iterations",     "warmup",
-    "validate",      "env",     "timeout",       "tags",    "optional",       "disruptive",
-    "repeat",        "confirm", "require",       "metrics", "expect",         NULL};
+    "name",    "osu",           "command",  "builtin",        "args",   "with",        "fixture",
+    "variant", "tasks",         "nodes",    "tasks_per_node", "each",   "single_node", "cpus_per_task",
+    "bind",    "gpus_per_node", "sizes",    "iterations",     "warmup", "validate",    "env",
+    "timeout", "tags",          "optional", "disruptive",     "repeat", "confirm",     "require",
+    "metrics", "expect",        NULL};
 const char *const ns_each_names[] = {"none", "node", "pair", NULL};
 const char *const ns_bind_names[] = {"default", "none", "cores", NULL};
 
@@ -153,6 +153,7 @@ static gboolean read_settings(NsTest *test, GError **error)
            ns_node_count(ns_test_get(test, "warmup"), 0, MAX_ITERATIONS, &test->warmup, error) &&
            ns_node_flag(ns_test_get(test, "validate"), &test->validate, error) &&
            ns_node_flag(ns_test_get(test, "optional"), &test->optional, error) &&
+           ns_node_flag(ns_test_get(test, "single_node"), &test->single_node, error) &&
            ns_node_flag(ns_test_get(test, "disruptive"), &test->disruptive, error) &&
            ns_node_count(ns_test_get(test, "repeat"), 1, MAX_REPEATS, &test->repeat, error) &&
            ns_node_count(ns_test_get(test, "confirm"), 0, MAX_REPEATS, &test->confirm, error) &&

@@ -32,6 +32,7 @@ typedef struct {
     gboolean validate;
     double timeout;
     gboolean optional, disruptive;
+    gboolean single_node; /* its tasks may share a host where there is only one */
     guint repeat;
     guint confirm; /* NS_UNSET: twice for a case with a baseline, and otherwise never */
 

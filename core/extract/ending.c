@@ -1,0 +1,160 @@
+/* Why a launch did not end with status 0, from how it ended and what was printed. */
+#include "extract/reading.h"
+#include "util/text.h"
+#include "util/units.h"
+
+#include <signal.h>
+#include <string.h>
+
+enum { SLURM_OUT_OF_MEMORY = 253 };
+
+typedef enum { ADVICE_NONE, ADVICE_LAUNCHER } Advice;
+
+/* The first sign that the output shows explains the ending. The line that holds it is quoted. */
+static const struct {
+    const char *sign;
+    NsFaultWeight weight;
+    NsCause cause;
+    const char *meaning;
+    Advice advice;
+} signs[] = {
+#define NO_GPU NS_FAULT_ABSENT, NS_CAUSE_RESOURCES, "there is no usable GPU", ADVICE_NONE
+#define NO_MEMORY NS_FAULT_REPORTED, NS_CAUSE_CRASH, "a task ran out of memory", ADVICE_NONE
+#define NOT_STARTED NS_FAULT_REPORTED, NS_CAUSE_LAUNCH, "it could not be started", ADVICE_NONE
+#define MISFIT                                                                                               \
+    NS_FAULT_REPORTED, NS_CAUSE_LAUNCH, "the launcher does not fit the MPI library", ADVICE_LAUNCHER
+    {"libcuda.so.1: cannot open", NO_GPU},
+    {"no CUDA-capable device", NO_GPU},
+    {"CUDA driver version is insufficient", NO_GPU},
+    {"CUDA driver is a stub", NO_GPU},
+    {"no ROCm-capable device", NO_GPU},
+    {"hipErrorNoDevice", NO_GPU},
+    {"Error initializing device", NO_GPU},
+    {"error while loading shared libraries", NS_FAULT_REPORTED, NS_CAUSE_LAUNCH,
+     "a shared library is missing on the nodes (add it to the site's 'modules' or 'library_paths')",
+     ADVICE_NONE},
+    {"oom-kill", NO_MEMORY},
+    {"oom_kill", NO_MEMORY},
+    {"Out Of Memory", NO_MEMORY},
+    {"OOM killer", NO_MEMORY},
+    {"exceeded memory limit", NO_MEMORY},
+    {"Exceeded job memory limit", NO_MEMORY},
+    {"appears to have been direct launched", MISFIT},
+    {"was not built with SLURM", MISFIT},
+    {"PMI_Init", MISFIT},
+    {"PMI2_Init", MISFIT},
+    {"nvalid MPI type", MISFIT},
+    {"execve()", NOT_STARTED},
+    {"execvp error", NOT_STARTED},
+    {"could not access", NOT_STARTED},
+    {"unable to find the specified executable", NOT_STARTED},
+    {"Unable to create step", NOT_STARTED},
+    {"Unable to confirm allocation", NOT_STARTED},
+    {"Task launch for", NOT_STARTED},
+    {"not enough slots", NOT_STARTED},
+    {"unable to reliably start", NOT_STARTED},
+    {"srun: unrecognized option", NOT_STARTED},
+    {"mpirun: Error", NOT_STARTED},
+    {"unrecognized argument", NOT_STARTED},
+    {"aprun: ", NOT_STARTED},
+    {"apsched: ", NOT_STARTED},
+    {"Invalid option [", NS_FAULT_REPORTED, NS_CAUSE_CRASH, "this build of OSU refuses an option",
+     ADVICE_NONE},
+    {"MPI_ERR_WIN", NS_FAULT_REPORTED, NS_CAUSE_CRASH,
+     "the MPI library has no one-sided support here (Open MPI 4 over TCP needs pt2pt in OMPI_MCA_osc)",
+     ADVICE_NONE},
+};
+
+/* A node can be short of memory for a long time before anything is killed, so a hang is searched too. */
+static gboolean explain_by_sign(NsReading *reading, gboolean memory_only)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
+        g_autofree char *line = ns_text_line_with(reading->err, signs[i].sign);
+        const gboolean advised = signs[i].advice == ADVICE_LAUNCHER;
+
+        if (!line || (memory_only && !strstr(signs[i].meaning, "memory")))
+            continue;
+        ns_reading_fault(reading, signs[i].weight, signs[i].cause, "%s: %s%s%s", signs[i].meaning, line,
+                         advised ? "; " : "", advised ? reading->evidence->launch_advice : "");
+        return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean is_launcher_chatter(const char *line)
+{
+    static const char *const starts[] = {"srun: ", "slurmstepd", NS_TASK_DONE};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        if (g_str_has_prefix(line, starts[i]))
+            return TRUE;
+    return FALSE;
+}
+
+/* Returns the line that best says what went wrong: the program's own last one before the launcher's account
+ * begins, or else the launcher's first. NULL if there is none. */
+static char *last_words(const char *text)
+{
+    g_autofree char *own = NULL, *launchers = NULL;
+
+    for (char *next = NULL; (next = ns_next_line(&text));) {
+        g_autofree char *line = next;
+
+        if (strstr(line, "Signal: "))
+            return ns_text_last_line(line);
+        if (g_str_has_prefix(line, "----------") || g_str_has_prefix(line, "=========="))
+            break;
+        if (!is_launcher_chatter(line) && *line) {
+            g_free(own);
+            own = g_steal_pointer(&line);
+        } else if (!launchers && strstr(line, "error")) {
+            launchers = g_steal_pointer(&line);
+        }
+    }
+    return own || launchers ? ns_text_last_line(own ? own : launchers) : NULL;
+}
+
+static void explain_status(NsReading *reading)
+{
+    const NsOutcome *outcome = reading->evidence->outcome;
+    const int number = outcome->status - 128;
+    g_autofree char *words = last_words(reading->err);
+    g_autofree char *how = NULL;
+
+    if (outcome->status == SLURM_OUT_OF_MEMORY)
+        how = g_strdup("exited with status 253, by which Slurm means out of memory");
+    else if (outcome->signal)
+        how = g_strdup_printf("was killed by signal %d (%s)", outcome->signal, strsignal(outcome->signal));
+    else if (number > 0 && number < SIGRTMIN)
+        how = g_strdup_printf("exited with status %d (%s)", outcome->status, strsignal(number));
+    else
+        how = g_strdup_printf("exited with status %d", outcome->status);
+    ns_reading_fault(reading, NS_FAULT_REPORTED, NS_CAUSE_CRASH, "it %s%s%s", how, words ? ": " : "",
+                     words ? words : "");
+}
+
+void ns_read_ending(NsReading *reading)
+{
+    const NsOutcome *outcome = reading->evidence->outcome;
+
+    if (outcome->end == NS_END_INTERRUPTED || outcome->end == NS_END_STOPPED) {
+        /* What the tasks said as they were killed is no finding; only data that was seen to be wrong is. */
+        if (reading->weight < NS_FAULT_CORRUPT)
+            reading->weight = NS_FAULT_NONE;
+        ns_reading_fault(reading, NS_FAULT_REPORTED, NS_CAUSE_INTERRUPTED,
+                         "the run was stopped during this case");
+    } else if (outcome->end == NS_END_FLOODED) {
+        ns_reading_fault(
+            reading, NS_FAULT_REPORTED, NS_CAUSE_OUTPUT,
+            "it was stopped for printing more than the limit of %s",
+            ns_size_text(MAX(outcome->output[NS_STDOUT]->len, outcome->output[NS_STDERR]->len)).text);
+    } else if (explain_by_sign(reading, outcome->end == NS_END_TIMEOUT)) {
+        return;
+    } else if (outcome->end == NS_END_TIMEOUT) {
+        ns_reading_fault(reading, NS_FAULT_REPORTED, NS_CAUSE_TIMEOUT,
+                         "it did not finish within its timeout of %s",
+                         ns_duration_text(reading->evidence->timeout).text);
+    } else {
+        explain_status(reading);
+    }
+}

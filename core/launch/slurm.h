@@ -1,0 +1,35 @@
+/* slurm.h: asking Slurm what there is, holding an allocation, and keeping track of it. */
+#pragma once
+#include "launch/pool.h"
+
+#define NS_SLURM_QUERY_SECONDS 30
+
+/* Inside an allocation: returns its hosts and sets the pool's slots and job, or sets the pool's problem. */
+NsHostlist *ns_slurm_enclosing_hosts(NsPool *pool);
+
+/* Outside one: works out from sinfo which nodes, or how many, to ask for. */
+void ns_slurm_survey(NsPool *pool, const NsPoolRequest *request);
+
+/* Takes one exclusive allocation under that name, and waits for it. `seconds` is what the plan may need; the
+ * user's time or the partition's limit wins over it. say() gets salloc's own lines. */
+gboolean ns_slurm_acquire(NsPool *pool, const NsPoolRequest *request, const char *job_name, double seconds,
+                          void (*say)(const char *line, void *data), void *data, GError **error);
+
+/* Cancels the caller's job of that name, if there is one. */
+void ns_slurm_release(const char *job_name);
+
+/* Points srun at the job, and clears the variables by which an allocation would shape every step. */
+void ns_slurm_prepare_steps(const NsPool *pool);
+
+/* After a step went wrong: returns why the job is over, or NULL if it lives or Slurm did not answer. Hosts
+ * that the job has lost are added to `lost`. The caller frees the result. */
+char *ns_slurm_job_trouble(const NsPool *pool, NsHostlist *lost);
+
+/* Kills what is left of the steps of that name, and waits a while for them to go. */
+void ns_slurm_end_step(const NsPool *pool, const char *step_name);
+
+/* Returns what `scontrol show topology` prints, or NULL. The caller frees it. */
+char *ns_slurm_topology(void);
+
+/* Returns the least of a list of CPU counts like "4,1(x2)", or one to a line; 0 for NULL. */
+guint ns_slurm_least_cpus(const char *text);
