@@ -95,12 +95,26 @@ static double floor_of(const NsScan *scan, const char *rail, NsAspect aspect)
 static NsYardstick draw_yardstick(GArray *peers, double ratio, double least_ratio, double user_floor)
 {
     if (!peers->len)
-        return (NsYardstick){0, ratio, 0};
+        return (NsYardstick){.ratio = ratio};
 
     const NsSpread spread = ns_spread_of_good((const double *)(void *)peers->data, peers->len, TRUE);
     const double scattered = MAX(least_ratio, 1 - SIGMAS * spread.sigma / spread.centre);
     /* A limit that the median misses fails the whole fabric, and singles out no part of it. */
-    return (NsYardstick){spread.centre, MIN(ratio, scattered), spread.centre >= user_floor ? user_floor : 0};
+    return (NsYardstick){spread.centre, MIN(ratio, scattered), spread.centre >= user_floor ? user_floor : 0,
+                         spread.centre};
+}
+
+static void find_usual(NsEvidence *evidence, NsAspect aspect)
+{
+    NsYardstick *yardstick = &evidence->yardsticks[aspect];
+    g_autofree double *fast = g_new(double, evidence->pairs->len);
+    guint count = 0;
+
+    NS_EACH (const NsPair, pair, evidence->pairs)
+        if (pair->surveyed[aspect] >= yardstick->centre * yardstick->ratio)
+            fast[count++] = pair->surveyed[aspect];
+    if (count)
+        yardstick->usual = fmin(yardstick->centre, ns_median(fast, count));
 }
 
 static void draw_yardsticks(const NsScan *scan, const GPtrArray *all, NsEvidence *evidence)
@@ -117,6 +131,8 @@ static void draw_yardsticks(const NsScan *scan, const GPtrArray *all, NsEvidence
         bandwidths, 1 - scan->tolerance, LEAST_BANDWIDTH_RATIO, floor_of(scan, rail, NS_SENDING));
     evidence->yardsticks[NS_LATENCY] = draw_yardstick(latencies, 1 / (1 + scan->latency_tolerance),
                                                       LEAST_LATENCY_RATIO, floor_of(scan, rail, NS_LATENCY));
+    for (NsAspect aspect = 0; aspect < NS_ASPECTS; aspect++)
+        find_usual(evidence, aspect);
 }
 
 /* Tells whether a pair misses the user's limit, or falls too far short of `expected`. */
@@ -203,7 +219,7 @@ gboolean ns_pair_is_odd(const NsEvidence *evidence, const NsPair *pair)
         return FALSE;
     /* A part that only just cleared the line must not get its healthy partners blamed. */
     for (NsAspect aspect = 0; aspect < NS_ASPECTS; aspect++) {
-        double weakest = evidence->yardsticks[aspect].centre;
+        double weakest = evidence->yardsticks[aspect].usual;
 
         for (guint step = 0; step < path.length; step++)
             weakest = MIN(weakest, path.parts[step]->best[ns_path_aspect(&path, step, aspect)]);

@@ -21,6 +21,7 @@ typedef struct {
     double centre; /* the peers' median; 0 if nothing was measured */
     double ratio;  /* the share of it that is still fast */
     double floor;  /* the user's limit, where the peers meet it; else 0 */
+    double usual;  /* the median of the fast pairs, which is below the centre: that takes each end's best */
 } NsYardstick;
 
 typedef struct {

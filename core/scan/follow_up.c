@@ -11,7 +11,7 @@ enum {
 };
 
 /* What speaks against a partner, each reason outweighing all before it. */
-enum { MET_BEFORE = 1, BUSY = 2, FARTHER = 4, DOUBTFUL = 128 };
+enum { MET_BEFORE = 1, BUSY = 2, FARTHER = 4, ONLY_PARTNER = 96, DOUBTFUL = 128 };
 
 typedef struct {
     const NsEvidence *evidence;
@@ -129,7 +129,9 @@ static NsPart *choose_partner(const Diary *diary, const NsPart *part, const NsPa
             const NsPair *past = ns_pair_table_get(diary->evidence->by_end, index, delegate->index);
             guint objections = distance + objections_to(diary, end, scope, round);
             if (past || ns_pair_table_has(diary->planned, index, delegate->index))
-                objections += past && past->fault ? DOUBTFUL : MET_BEFORE;
+                objections += past && past->fault   ? DOUBTFUL
+                              : delegate->pairs < 2 ? ONLY_PARTNER
+                                                    : MET_BEFORE;
             if (objections < least) {
                 least = objections;
                 choice = end;

@@ -10,6 +10,7 @@ enum { ROUNDS_PER_LEVEL = 3 };
 typedef struct {
     const NsFabric *fabric;
     GHashTable *met; /* in earlier launches, or in this plan */
+    guint *sent;     /* how many delegates, by part */
     GArray *plan;
 } Survey;
 
@@ -23,17 +24,17 @@ static void meet(Survey *survey, guint a, guint b, guint round)
     g_array_append_val(survey->plan, meeting);
 }
 
-/* A switch sends another of its hosts in each round. */
-static guint delegate(const Survey *survey, const NsPart *parent, guint child, guint turn)
+/* A switch sends another of its hosts each time. */
+static guint delegate(Survey *survey, const NsPart *parent, guint child)
 {
     const NsPart *part = parent->children->pdata[child % parent->children->len];
 
-    return ns_fabric_part(survey->fabric, part->first + turn % part->count)->host;
+    return ns_fabric_part(survey->fabric, part->first + survey->sent[part->index]++ % part->count)->host;
 }
 
 static void meet_children(Survey *survey, const NsPart *parent, guint a, guint b, guint turn)
 {
-    meet(survey, delegate(survey, parent, a, turn), delegate(survey, parent, b, turn),
+    meet(survey, delegate(survey, parent, a), delegate(survey, parent, b),
          (parent->height - 1) * ROUNDS_PER_LEVEL + turn);
 }
 
@@ -71,7 +72,8 @@ void ns_plan_survey(const NsScan *scan, GArray *plan)
 {
     g_autoptr(NsFabric) fabric = ns_fabric_of_hosts(scan);
     g_autoptr(GHashTable) met = ns_scan_met(scan);
-    Survey survey = {fabric, met, plan};
+    g_autofree guint *sent = g_new0(guint, fabric->parts->len);
+    Survey survey = {fabric, met, sent, plan};
 
     /* A host that meets itself pairs each of its devices with each other one. */
     if (scan->rdma && ns_hostlist_count(scan->hosts) == 1 && fabric->ends)
