@@ -1,15 +1,10 @@
 #include "runners/rdma/builtins.h"
+#include "runners/rdma/options.h"
 #include "runners/rdma/verbs.h"
 
 enum { MAX_SIZE = 1 << 30 };
 
 /* clang-format off */
-#define PORT_OPTIONS                                                                                         \
-    {"only_devices", NSR_OPTION_WORDS, .help = "test these HCAs in place of all"},                           \
-    {"port", NSR_OPTION_COUNT, NULL, 1, 255, .help = "test only this port of each HCA"},                     \
-    {"gid_index", NSR_OPTION_COUNT, NULL, 0, 255, .help = "the GID to send from; the best one by default"},  \
-    {"pkey", NSR_OPTION_WORD, .help = "the partition, such as 0x8001; the port's first by default"}
-
 #define CONNECTION_OPTIONS                                                                                   \
     {"device", NSR_OPTION_WORDS, .help = "one HCA for all ranks, or a list by rank that repeats"},           \
     PORT_OPTIONS,                                                                                            \

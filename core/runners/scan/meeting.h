@@ -38,6 +38,7 @@ NsrTalk nsr_meeting_talk(const NsrJob *job, const NsrOrder *order);
 typedef struct {
     /* Returns NULL after an error record. *rails is how many this rank will measure in turn. */
     void *(*open)(const NsrJob *job, int *rails);
+    void (*excuse)(const void *state); /* emits an error record on why there are no rails */
     void (*introduce)(const void *state,
                       int host); /* emits what netsuite must know of this host; may be NULL */
     bool (*meet)(void *state, const NsrOrder *order); /* reports, and returns false if a talk failed */

@@ -1,6 +1,286 @@
+/* A meeting over verbs, rail by rail. MPI carries only the addresses and the results. */
 #include "runners/clock.h"
 
-#ifdef NSR_HAVE_MPI
+#if defined(NSR_HAVE_MPI) && defined(NSR_HAVE_VERBS)
+#include "runners/rdma/rail.h"
+#include "runners/scan/meeting.h"
+#include "runners/scan/protocol.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { MESSAGE_BYTES = 64 << 10, PING_BYTES = 8, PINGS = 500 };
+
+typedef struct {
+    const NsrJob *job;
+    size_t size;
+    char **names; /* that the user chose */
+    NsrRails active;
+} Rails;
+
+/* What one end tells the other after each step. Plain data. */
+typedef struct {
+    bool failed;
+    NsrFault fault;
+    NsrAddress address;
+    char name[NSR_RAIL_MAX + NSR_HOST_MAX + 8];
+    double rate, latency;
+} News;
+
+typedef struct {
+    const Rails *rails;
+    int bursts;
+    bool first;
+    NsrRail rail;
+    NsrEndpoint *endpoint;
+    News news;
+} End;
+
+static void *open_rails(const NsrJob *job, int *count)
+{
+    Rails *rails = nsr_alloc(1, sizeof *rails);
+
+    rails->job = job;
+    rails->size = MIN((size_t)nsr_job_integer(job, "size"), MESSAGE_BYTES);
+    rails->names = nsr_job_list(job, "only_devices", NULL);
+
+    const NsrRails all = nsr_rails_list(job, rails->names);
+    rails->active.at = all.at;
+    for (size_t i = 0; i < all.count; i++)
+        if (all.at[i].port.active)
+            rails->active.at[rails->active.count++] = all.at[i];
+    *count = (int)rails->active.count;
+    return rails;
+}
+
+static void close_rails(void *state)
+{
+    Rails *rails = state;
+
+    free(rails->active.at);
+    free(rails->names);
+    free(rails);
+}
+
+static void excuse(const void *state)
+{
+    const Rails *rails = state;
+    NsrRails none;
+
+    nsr_rails_list_active(rails->job, rails->names, false, &none);
+    free(none.at);
+}
+
+static const char *rail_name(const Rails *rails, size_t index)
+{
+    return index < rails->active.count ? rails->active.at[index].port.name : "";
+}
+
+static void introduce(const void *state, int host)
+{
+    const Rails *rails = state;
+    NsrRecord *record = nsr_record_begin("rails");
+
+    nsr_record_integer(record, "node", host);
+    nsr_record_array(record, "devices");
+    for (size_t i = 0; i < rails->active.count; i++)
+        nsr_record_text(record, NULL, rail_name(rails, i));
+    nsr_record_emit(record);
+}
+
+static End open_end(Rails *rails, const char *device, int bursts, bool first)
+{
+    const NsrJob *job = rails->job;
+    const NsrEndpointSpec spec = {.patience = nsr_job_number(job, "patience")};
+    const NsrRail *rail = nsr_rails_find(&rails->active, device);
+    End end = {rails, bursts, first, .news = {.failed = true}};
+    NsrFault *fault = &end.news.fault;
+
+    snprintf(end.news.name, sizeof end.news.name, "%s on %s", device, nsr_host());
+    if (!rail) {
+        nsr_fault_set(fault, NSR_ABSENT, "%s is no longer active", end.news.name);
+        return end;
+    }
+    end.rail = *rail;
+    if (nsr_rail_open(&end.rail, job, rails->size, 1, fault) == 0 &&
+        (end.endpoint = nsr_endpoint_create(end.rail.region, &spec, fault))) {
+        end.news.address = nsr_endpoint_address(end.endpoint);
+        end.news.failed = false;
+    }
+    return end;
+}
+
+static void close_end(End *end)
+{
+    nsr_endpoint_destroy(end->endpoint);
+    nsr_rail_close(&end->rail);
+}
+
+static void connect_end(End *end, const News *peer)
+{
+    if (!end->news.failed && !peer->failed)
+        end->news.failed =
+            nsr_endpoint_connect(end->endpoint, &peer->address, peer->name, &end->news.fault) != 0;
+}
+
+static int time_pings(End *end)
+{
+    const NsrTraffic traffic = {NSR_OP_WRITE,  PING_BYTES,
+                                PINGS,         nsr_job_number(end->rails->job, "duration") / 2,
+                                NSR_AUTOMATIC, false};
+    NsrLatency latency = {0};
+    const int status = end->first ? nsr_pingpong(end->endpoint, &traffic, &latency, &end->news.fault)
+                                  : nsr_pingpong_serve(&end->endpoint, 1, &traffic, &end->news.fault);
+
+    end->news.latency = latency.median;
+    return status;
+}
+
+static int time_streams(End *end, NsrRole role)
+{
+    const NsrJob *job = end->rails->job;
+    const NsrTraffic traffic = {NSR_OP_WRITE,  end->rails->size, 0, nsr_job_number(job, "duration"),
+                                NSR_AUTOMATIC, job->validate};
+
+    for (int burst = 0; burst < end->bursts; burst++) {
+        NsrTransfer transfer;
+
+        if (nsr_stream(end->endpoint, &traffic, role, &transfer, &end->news.fault) != 0)
+            return -1;
+        if (role == NSR_ACTIVE)
+            end->news.rate = MAX(end->news.rate, transfer.bytes / transfer.seconds);
+    }
+    return 0;
+}
+
+static void *exercise(void *data)
+{
+    End *end = data;
+
+    end->news.failed = time_pings(end) != 0 ||
+                       time_streams(end, end->first ? NSR_ACTIVE : NSR_PASSIVE) != 0 ||
+                       time_streams(end, end->first ? NSR_PASSIVE : NSR_ACTIVE) != 0;
+    return NULL;
+}
+
+static NsrFigures figures_of(const News *first, const News *second)
+{
+    NsrFigures figures = {{first->rate, second->rate}, first->latency, ""};
+    /* An end that only waited in vain knows less than one that saw something go wrong. */
+    const News *cause =
+        !first->failed || (second->failed && first->fault.cause == NSR_TIMEOUT) ? second : first;
+
+    if (cause->failed)
+        snprintf(figures.fault, sizeof figures.fault, "%.*s", (int)sizeof figures.fault - 1,
+                 cause->fault.text);
+    return figures;
+}
+
+static void meet_at_home(Rails *rails, const NsrOrder *order, const char *first, const char *second)
+{
+    End ends[2] = {open_end(rails, first, order->bursts, true),
+                   open_end(rails, second, order->bursts, false)};
+    pthread_t thread;
+
+    connect_end(&ends[0], &ends[1].news);
+    connect_end(&ends[1], &ends[0].news);
+    if (!ends[0].news.failed && !ends[1].news.failed) {
+        if (pthread_create(&thread, NULL, exercise, &ends[1]) != 0) {
+            nsr_fail(NSR_RESOURCES, "a thread for %s could not be started", second);
+            nsr_group_abort(rails->job->group);
+        }
+        exercise(&ends[0]);
+        pthread_join(thread, NULL);
+    }
+
+    const NsrFigures figures = figures_of(&ends[0].news, &ends[1].news);
+    nsr_meeting_report(order, first, second, &figures);
+    close_end(&ends[0]);
+    close_end(&ends[1]);
+}
+
+static bool share_news(NsrTalk *talk, const End *end, News *peer)
+{
+    return nsr_talk_swap(talk, &end->news, peer, sizeof *peer) && !end->news.failed && !peer->failed;
+}
+
+static bool meet_on_rail(Rails *rails, const NsrOrder *order, const char *device)
+{
+    NsrTalk talk = nsr_meeting_talk(rails->job, order);
+    End end = open_end(rails, device, order->bursts, order->first);
+    News peer = {.failed = false};
+
+    if (share_news(&talk, &end, &peer)) {
+        connect_end(&end, &peer);
+        if (share_news(&talk, &end, &peer)) {
+            exercise(&end);
+            /* The other end may give up on a stream two patiences later than this one. */
+            talk.deadline = nsr_now() + 2 * nsr_meeting_allowance(rails->job, order->bursts);
+            share_news(&talk, &end, &peer);
+        }
+    }
+
+    NsrFigures figures = figures_of(&end.news, &peer);
+    if (talk.failed)
+        snprintf(figures.fault, sizeof figures.fault, "%s", nsr_talk_fault(&talk));
+    if (order->first || talk.failed)
+        nsr_meeting_report(order, device, device, &figures);
+    close_end(&end);
+    return !talk.failed;
+}
+
+/* The first end proposes its rails in turn, and then "". One that the second lacks shows in its "rails"
+ * record. */
+static bool meet_on_every_rail(Rails *rails, const NsrOrder *order)
+{
+    for (size_t i = 0;; i++) {
+        NsrTalk talk = nsr_meeting_talk(rails->job, order);
+        char device[NSR_RAIL_MAX] = "";
+        bool shared = true;
+
+        if (order->first) {
+            snprintf(device, sizeof device, "%s", rail_name(rails, i));
+            nsr_talk_send(&talk, device, sizeof device);
+            nsr_talk_receive(&talk, &shared, sizeof shared);
+        } else {
+            nsr_talk_receive(&talk, device, sizeof device);
+            shared = nsr_rails_find(&rails->active, device) != NULL;
+            nsr_talk_send(&talk, &shared, sizeof shared);
+        }
+        if (talk.failed) {
+            NsrFigures figures = {.latency = 0};
+
+            snprintf(figures.fault, sizeof figures.fault, "%s", nsr_talk_fault(&talk));
+            nsr_meeting_report(order, NULL, NULL, &figures);
+        }
+        if (talk.failed || !*device)
+            return !talk.failed;
+        if (shared && !meet_on_rail(rails, order, device))
+            return false;
+    }
+}
+
+static bool meet(void *state, const NsrOrder *order)
+{
+    Rails *rails = state;
+    const bool every = strcmp(order->devices[0], NSR_SCAN_EVERY_RAIL) == 0;
+
+    if (order->partner != rails->job->group->rank)
+        return every ? meet_on_every_rail(rails, order) : meet_on_rail(rails, order, order->devices[0]);
+    if (!every)
+        meet_at_home(rails, order, order->devices[0], order->devices[1]);
+    for (size_t a = 0; every && a < rails->active.count; a++)
+        for (size_t b = a + 1; b < rails->active.count; b++)
+            meet_at_home(rails, order, rail_name(rails, a), rail_name(rails, b));
+    return true;
+}
+
+const NsrTransport nsr_scan_over_rdma = {open_rails, excuse, introduce, meet, close_rails, .slack = 4};
+
+#elif defined(NSR_HAVE_MPI)
 #include "runners/scan/meeting.h"
 
 static void *refuse(const NsrJob *job, int *rails)

@@ -29,6 +29,8 @@ typedef struct {
 
 typedef struct {
     const NsrJob *job;
+    const NsrTransport *transport;
+    void *state; /* the transport's */
     int lead;
     Report mine;
     int completed; /* rounds */
@@ -165,8 +167,7 @@ static int begin(Rounds *rounds, int rails)
     if (rails)
         rounds->schedule = nsr_schedule_open(nsr_job_text(job, "schedule"), names, job->group->size);
     else
-        nsr_fail(NSR_ABSENT, "no node has an active RDMA device%s",
-                 nsr_job_has(job, "devices") ? " of those named" : "");
+        rounds->transport->excuse(rounds->state);
     free(names);
     return rounds->schedule ? 0 : -1;
 }
@@ -216,8 +217,9 @@ static void take_order(const Rounds *rounds, double deadline, NsrOrder *order)
         give_up();
 }
 
-static int run_rounds(Rounds *rounds, const NsrTransport *transport, void *state)
+static int run_rounds(Rounds *rounds)
 {
+    const NsrTransport *transport = rounds->transport;
     const NsrJob *job = rounds->job;
     const bool leads = job->group->rank == rounds->lead;
     double deadline = nsr_now() + nsr_job_number(job, "patience") + SECONDS_PER_RANK * job->group->size;
@@ -231,10 +233,10 @@ static int run_rounds(Rounds *rounds, const NsrTransport *transport, void *state
         if (order.last)
             break;
         if (!rounds->completed && transport->introduce)
-            transport->introduce(state, order.host);
+            transport->introduce(rounds->state, order.host);
         deadline = nsr_now() + order.rails * transport->slack * nsr_meeting_allowance(job, order.bursts) +
                    GRACE_SECONDS;
-        if (order.partner != NSR_NOBODY && !transport->meet(state, &order))
+        if (order.partner != NSR_NOBODY && !transport->meet(rounds->state, &order))
             rounds->mine.spoilt = true;
     }
     if (order.spoilt)
@@ -248,7 +250,8 @@ int nsr_scan(NsrJob *job)
 {
     const NsrTransport *transport =
         strcmp(nsr_job_text(job, "transport"), "rdma") == 0 ? &nsr_scan_over_rdma : &nsr_scan_over_mpi;
-    Rounds rounds = {.job = job, .lead = (int)(nsr_job_integer(job, "lead") % job->group->size)};
+    Rounds rounds = {
+        .job = job, .transport = transport, .lead = (int)(nsr_job_integer(job, "lead") % job->group->size)};
 
     if (!nsr_job_has(job, "schedule"))
         return nsr_fail(NSR_CRASH, "scan needs schedule=FILE; let netsuite start it");
@@ -256,8 +259,8 @@ int nsr_scan(NsrJob *job)
     prepare_last_words(job->group->rank);
     snprintf(rounds.mine.host, sizeof rounds.mine.host, "%s", nsr_host());
 
-    void *state = transport->open(job, &rounds.mine.rails);
-    if (!state)
+    rounds.state = transport->open(job, &rounds.mine.rails);
+    if (!rounds.state)
         return -1;
     if (job->group->rank == rounds.lead) {
         rounds.reports = nsr_alloc((size_t)job->group->size, sizeof(Report));
@@ -265,12 +268,12 @@ int nsr_scan(NsrJob *job)
         rounds.requests = nsr_alloc((size_t)job->group->size, sizeof(MPI_Request));
     }
 
-    const int status = run_rounds(&rounds, transport, state);
+    const int status = run_rounds(&rounds);
     nsr_schedule_close(rounds.schedule);
     free(rounds.requests);
     free(rounds.orders);
     free(rounds.reports);
-    transport->close(state);
+    transport->close(rounds.state);
     return status;
 }
 #endif

@@ -1,4 +1,5 @@
 #include "runners/spec.h"
+#include "runners/rdma/options.h"
 #include "runners/scan/protocol.h"
 
 static const NsrOptionSpec options[] = {
@@ -12,8 +13,7 @@ static const NsrOptionSpec options[] = {
     {"duration", NSR_OPTION_SECONDS, "0.05", 0.001, 60, .help = "of each timed burst"},
     {"patience", NSR_OPTION_SECONDS, "5", 0.5, 3600,
      .help = "after how long without progress a pair has hung"},
-    {"devices", NSR_OPTION_WORDS, .help = "RDMA: the rails to test, by default all that are active"},
-    {"gid_index", NSR_OPTION_COUNT, NULL, 0, 255, .help = "RDMA: the GID to send from, by default RoCE v2's"},
+    PORT_OPTIONS,
     {"schedule", NSR_OPTION_WORD, .help = "set by netsuite: the file that lists a launch's rounds"},
     {"lead", NSR_OPTION_COUNT, "0", 0, 1e9,
      .help = "set by netsuite: the rank that reads it and calls the rounds"},
