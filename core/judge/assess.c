@@ -1,11 +1,18 @@
 #include "judge/assess.h"
 
+#include "judge/health.h"
+#include "judge/placement.h"
 #include "judge/scan.h"
 
 #include <string.h>
 
 static const NsAssessor *const assessors[] = {
     &ns_scan_assessor,
+    &ns_node_check_assessor,
+    &ns_rdma_bandwidth_assessor,
+    &ns_rdma_latency_assessor,
+    &ns_rdma_loopback_assessor,
+    &ns_rdma_pingpong_assessor,
     NULL,
 };
 

@@ -7,5 +7,5 @@
     {"only_devices", NSR_OPTION_WORDS, .help = "test these HCAs in place of all"},                           \
     {"port", NSR_OPTION_COUNT, NULL, 1, 255, .help = "test only this port of each HCA"},                     \
     {"gid_index", NSR_OPTION_COUNT, NULL, 0, 255, .help = "the GID to send from; the best one by default"},  \
-    {"pkey", NSR_OPTION_WORD, .help = "the partition, such as 0x8001; the port's first by default"}
+    {"pkey", NSR_OPTION_COUNT, NULL, 1, 0xffff, .help = "the partition; the port's first by default"}
 /* clang-format on */

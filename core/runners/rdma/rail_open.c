@@ -4,7 +4,6 @@
 #include "runners/sysfs/file.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 /* Stays on the CPUs that the launcher gave if any of them is local, so that ranks remain apart. */
 static void bind_near(const NsrRail *rail)
@@ -22,28 +21,13 @@ static void bind_near(const NsrRail *rail)
                  rail->port.name, nsr_host(), rail->place.numa_node);
 }
 
-static int read_pkey(const NsrJob *job, uint16_t *pkey, NsrFault *fault)
-{
-    const char *text = nsr_job_text(job, "pkey");
-    char *end = NULL;
-    const unsigned long value = text ? strtoul(text, &end, 0) : 0;
-
-    if (text && (*end || value > UINT16_MAX || (value & INT16_MAX) == 0))
-        return nsr_fault_set(fault, NSR_RESOURCES, "'%s' is no pkey; write one from 0x0001 to 0xffff", text);
-    *pkey = (uint16_t)value;
-    return 0;
-}
-
 int nsr_rail_open(NsrRail *rail, const NsrJob *job, size_t size, unsigned sinks, NsrFault *fault)
 {
     const int gid_index =
         nsr_job_has(job, "gid_index") ? (int)nsr_job_integer(job, "gid_index") : NSR_AUTOMATIC;
-    uint16_t pkey = 0;
 
-    if (read_pkey(job, &pkey, fault) != 0)
-        return -1;
     bind_near(rail);
-    rail->hca = nsr_hca_open(&rail->port, gid_index, pkey, fault);
+    rail->hca = nsr_hca_open(&rail->port, gid_index, (uint16_t)nsr_job_integer(job, "pkey"), fault);
     rail->region =
         rail->hca ? nsr_region_create(rail->hca, rail->memory, rail->gpu, size, sinks, fault) : NULL;
     return rail->region ? 0 : -1;
