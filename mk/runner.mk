@@ -19,7 +19,7 @@ $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c)): $(BUILD)/netsuite-ru
 $(BUILD)/tests/unit/test_%: NS_LIBS += $(RUNNER_TEST_LIBS) -lm
 
 # Libraries that tests load into the runner. They take no CFLAGS, so that they work with or without sanitizers.
-MOCKS := $(addprefix $(BUILD)/mocks/,libcuda.so.1 libamdhip64.so corrupt.so)
+MOCKS := $(addprefix $(BUILD)/mocks/,libcuda.so.1 libamdhip64.so corrupt.so registration.so)
 MOCK_FLAGS = $(BASE_FLAGS) $(WARNINGS) -shared -fPIC -Wl,-soname,$(@F),-Bsymbolic
 check: runner-mpi $(MOCKS)
 lab-test: runner-mpi $(MOCKS)
@@ -31,3 +31,7 @@ $(BUILD)/mocks/lib%: tests/mocks/gpu.c $(wildcard core/runners/gpu/*.h)
 $(BUILD)/mocks/corrupt.so: tests/mocks/corrupt.c
 	@mkdir -p $(@D)
 	$(MPICC) $(MOCK_FLAGS) -o $@ $<
+
+$(BUILD)/mocks/registration.so: tests/mocks/registration.c
+	@mkdir -p $(@D)
+	$(CC) $(MOCK_FLAGS) -o $@ $< -ldl
