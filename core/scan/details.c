@@ -58,7 +58,7 @@ static const char *interned(const json_t *object, const char *key)
     return g_intern_string(ns_json_get_text(object, key));
 }
 
-static gboolean is_a(const json_t *record, const char *type)
+gboolean ns_record_is(const json_t *record, const char *type)
 {
     return g_strcmp0(ns_json_get_text(record, "type"), type) == 0;
 }
@@ -153,9 +153,9 @@ NsScan *ns_scan_from_details(const NsResult *result, const NsAttempt *attempt)
     size_t i = 0;
 
     json_array_foreach (attempt->details, i, record) {
-        if (!scan && is_a(record, "scan"))
+        if (!scan && ns_record_is(record, "scan"))
             scan = read_scan(record);
-        else if (scan && is_a(record, "pair"))
+        else if (scan && ns_record_is(record, "pair"))
             read_meeting(scan, record);
     }
     if (scan)

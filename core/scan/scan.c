@@ -80,3 +80,14 @@ GHashTable *ns_scan_met(const NsScan *scan)
         ns_pair_table_put(met, meeting->hosts[0], meeting->hosts[1], NULL);
     return met;
 }
+
+gboolean ns_scan_sever(NsScan *scan, guint a, guint b)
+{
+    const NsSevered severed = {{MIN(a, b), MAX(a, b)}};
+
+    NS_EACH_VALUE (const NsSevered, known, scan->severed)
+        if (known->hosts[0] == severed.hosts[0] && known->hosts[1] == severed.hosts[1])
+            return FALSE;
+    g_array_append_val(scan->severed, severed);
+    return TRUE;
+}

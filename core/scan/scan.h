@@ -58,6 +58,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NsScan, ns_scan_free)
 
 gboolean ns_scan_is_present(const NsScan *scan, guint host); /* neither lost nor set aside */
 
+/* Returns FALSE if the pair was known to be severed. */
+gboolean ns_scan_sever(NsScan *scan, guint a, guint b);
+
 /* Sets of unordered pairs of numbers, such as hosts. A pair may carry a pointer. */
 GHashTable *ns_pair_table_new(void);
 gpointer ns_pair_table_get(GHashTable *table, guint a, guint b);

@@ -31,7 +31,7 @@ void nsr_meeting_report(const NsrOrder *order, const char *first_device, const c
 
 double nsr_meeting_allowance(const NsrJob *job, int bursts)
 {
-    return nsr_job_number(job, "patience") + 8 * bursts * nsr_job_number(job, "duration");
+    return nsr_job_number(job, "patience") + 4 * NSR_MOST_BURSTS * bursts * nsr_job_number(job, "duration");
 }
 
 NsrTalk nsr_meeting_talk(const NsrJob *job, const NsrOrder *order)

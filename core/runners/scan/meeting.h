@@ -5,6 +5,7 @@
 
 #define NSR_RAIL_MAX 72
 #define NSR_NOBODY (-1)
+#define NSR_MOST_BURSTS 4 /* for each that was ordered, if they are disturbed */
 
 /* What the lead tells a rank at the start of a round. Plain data. */
 typedef struct {

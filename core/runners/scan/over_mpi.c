@@ -12,12 +12,16 @@
 enum {
     WINDOW = 8, /* messages in flight */
     FIRST_BYTES = 64 << 10,
+    LEAST_MESSAGES = 64,
     GROWTH = 4,
     LEAST_TRIPS = 8,
     MOST_TRIPS = 500,
 };
 /* A burst counts if it lasts this share of the duration; shorter ones only find the size. */
 #define LONG_ENOUGH 0.7
+#define AGREEMENT 0.98
+/* Bytes a second below which polling gains nothing, and only takes the CPU from the network stack. */
+#define SLOW_LINK 1e8
 
 typedef struct {
     const NsrJob *job;
@@ -30,7 +34,7 @@ typedef struct {
 typedef struct {
     long count;
     size_t size;
-    double best_rate; /* so far */
+    double rate; /* of the burst before; at the end, the best */
 } Burst;
 
 static void close_link(void *state)
@@ -68,6 +72,7 @@ static bool move_messages(const Link *link, NsrTalk *talk, const Burst *burst, b
 {
     MPI_Request requests[WINDOW];
 
+    talk->eager = burst->rate > SLOW_LINK;
     for (long i = 0; i < burst->count + WINDOW && !talk->failed; i++) {
         MPI_Request *request = &requests[i % WINDOW];
 
@@ -95,25 +100,29 @@ static double time_burst(const Link *link, NsrTalk *talk, const Burst *burst)
     return nsr_now() - start;
 }
 
-/* Grows the bursts until they last the duration, so that a link of any speed takes about the same time. */
+/* Grows the bursts until they last the duration, so that a link of any speed takes about the same time. Then
+ * it times as many as asked for, and more while the best two disagree, which shows that something disturbed
+ * them. */
 static double send_bursts(const Link *link, NsrTalk *talk, int bursts)
 {
-    double bytes = FIRST_BYTES, best = 0, spent = 0;
+    double bytes = FIRST_BYTES, rate = 0, best = 0, second = 0, spent = 0;
 
-    for (int timed = 0; timed < bursts && spent < GROWTH * bursts * link->duration && !talk->failed;) {
-        const size_t size = (size_t)MIN((double)link->size, bytes / WINDOW);
-        const Burst burst = {(long)(bytes / (double)size), size, best};
+    for (int timed = 0; !talk->failed && spent < NSR_MOST_BURSTS * bursts * link->duration;) {
+        const size_t size = (size_t)MIN((double)link->size, bytes / LEAST_MESSAGES);
+        const Burst burst = {(long)(bytes / (double)size), size, rate};
         const double seconds = time_burst(link, talk, &burst);
-        const double rate = (double)burst.count * (double)size / seconds;
 
-        if (seconds >= LONG_ENOUGH * link->duration) {
-            best = MAX(best, rate);
-            spent += seconds;
-            timed++;
-        }
+        rate = (double)burst.count * (double)size / seconds;
         bytes = MAX(bytes, MIN(GROWTH * bytes, rate * link->duration));
+        if (seconds < LONG_ENOUGH * link->duration)
+            continue;
+        second = MAX(second, MIN(best, rate));
+        best = MAX(best, rate);
+        spent += seconds;
+        if (++timed >= bursts && second >= AGREEMENT * best)
+            break;
     }
-    nsr_talk_send(talk, &(Burst){.best_rate = best}, sizeof(Burst));
+    nsr_talk_send(talk, &(Burst){.rate = best}, sizeof(Burst));
     return best;
 }
 
@@ -133,7 +142,7 @@ static double receive_bursts(const Link *link, NsrTalk *talk, bool *intact)
         for (long i = 0; i < checked; i++)
             *intact &= nsr_pattern_verify(sink(link, i), burst.size, (uint64_t)talk->peer) == burst.size;
     }
-    return burst.best_rate;
+    return burst.rate;
 }
 
 /* Returns half of the quickest round trip, which other work on the nodes disturbs least. */

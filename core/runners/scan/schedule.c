@@ -40,8 +40,8 @@ static int to_number(const char *word, int limit)
 
 static int reject(const NsrSchedule *schedule)
 {
-    return nsr_fail(NSR_CRASH, "%s is no schedule for %d ranks; let netsuite start the scan", schedule->path,
-                    schedule->ranks);
+    return nsr_fail(NSR_RESOURCES, "%s is no schedule for %d ranks; let netsuite start the scan",
+                    schedule->path, schedule->ranks);
 }
 
 /* One side may know a host with its domain and the other without. */
