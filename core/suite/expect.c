@@ -11,6 +11,7 @@
 
 const char *const ns_expect_keys[] = {"metric",   "min",   "max",      "reference", "tolerance",
                                       "baseline", "where", "severity", NULL};
+const char *const ns_severity_names[] = {"fail", "warn", NULL};
 const char *const ns_where_keys[] = {"benchmark", "tasks", "nodes", "size", "variant", "device", NULL};
 
 const char *ns_bare_benchmark(const char *name)
@@ -115,7 +116,6 @@ static gboolean read_bounds(const NsNode *node, const NsMetric *metric, NsLimit 
 
 gboolean ns_limit_parse(const NsNode *node, const NsMetric *metric, NsLimit *limit, GError **error)
 {
-    static const char *const severities[] = {"fail", "warn", NULL};
     const gboolean bounds = ns_node_get(node, "min") || ns_node_get(node, "max");
     const gboolean reference = ns_node_get(node, "reference") != NULL;
     const gboolean baseline = ns_node_get(node, "baseline") != NULL;
@@ -128,7 +128,7 @@ gboolean ns_limit_parse(const NsNode *node, const NsMetric *metric, NsLimit *lim
                        .tolerance = NAN};
     if (bounds + reference + baseline != 1)
         return ns_node_fail(node, error, "a limit takes exactly one of: min and max, reference, baseline");
-    if (!ns_node_choice(ns_node_get(node, "severity"), "severity", severities, &limit->warn, error))
+    if (!ns_node_choice(ns_node_get(node, "severity"), "severity", ns_severity_names, &limit->warn, error))
         return FALSE;
     return (bounds ? read_bounds : reference ? read_reference : read_baseline)(node, metric, limit, error);
 }

@@ -13,6 +13,7 @@ typedef struct {
 
 extern const char *const ns_expect_keys[];
 extern const char *const ns_where_keys[];
+extern const char *const ns_severity_names[];
 
 /* Returns the one of `metrics` (NsMetric) that the entry names; the error suggests the nearest. */
 const NsMetric *ns_expect_find_metric(const NsNode *node, const GArray *metrics, GError **error);

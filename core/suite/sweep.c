@@ -5,6 +5,9 @@
 
 enum { MAX_ITEMS = 10000 };
 
+const char *const ns_count_range_keys[] = {"from", "to", "limit", NULL};
+const char *const ns_size_range_keys[] = {"from", "to", NULL};
+
 static gboolean is_word(const NsNode *node, const char *word)
 {
     return node && node->kind == NS_NODE_SCALAR && ns_keyword_equal(node->text, word);
@@ -27,12 +30,11 @@ static gboolean check_range_keys(const NsNode *node, const char *const *keys, GE
 
 static gboolean read_count_range(const NsNode *node, NsCountRange *range, GError **error)
 {
-    static const char *const keys[] = {"from", "to", "limit", NULL};
-
     if (node->kind != NS_NODE_MAP)
         return read_end(node, &range->from, error) && read_end(node, &range->to, error);
     *range = (NsCountRange){.from = 2, .may_sink = !ns_node_get(node, "from")};
-    if (!check_range_keys(node, keys, error) || !read_end(ns_node_get(node, "from"), &range->from, error) ||
+    if (!check_range_keys(node, ns_count_range_keys, error) ||
+        !read_end(ns_node_get(node, "from"), &range->from, error) ||
         !read_end(ns_node_get(node, "to"), &range->to, error) ||
         !ns_node_count(ns_node_get(node, "limit"), 1, NS_MAX_TASKS, &range->limit, error))
         return FALSE;
@@ -150,14 +152,12 @@ guint ns_sweep_ceiling(const NsSweep *sweep)
 
 static gboolean read_size_range(const NsNode *node, NsSizeRange *range, GError **error)
 {
-    static const char *const keys[] = {"from", "to", NULL};
-
     *range = (NsSizeRange){.from = 1, .to = NS_NO_SIZE, .node = node};
     if (is_word(node, "all"))
         return TRUE;
     if (node->kind != NS_NODE_MAP)
         return ns_node_size(node, &range->from, error) && ns_node_size(node, &range->to, error);
-    if (!check_range_keys(node, keys, error) ||
+    if (!check_range_keys(node, ns_size_range_keys, error) ||
         !ns_node_size(ns_node_get(node, "from"), &range->from, error) ||
         !ns_node_size(ns_node_get(node, "to"), &range->to, error))
         return FALSE;

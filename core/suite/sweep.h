@@ -5,6 +5,9 @@
 
 #define NS_MAX_TASKS 10000000
 
+extern const char *const ns_count_range_keys[];
+extern const char *const ns_size_range_keys[];
+
 typedef struct {
     guint from, to;    /* doubling; 0 stands for as many as there are */
     guint limit;       /* caps that; 0 for no cap */
