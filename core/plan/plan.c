@@ -288,6 +288,7 @@ NsDemand ns_plan_demand(const NsSuite *suite, const char *const *only)
             continue;
         demand.wanted =
             MAX(demand.wanted, ceiling && ceiling != G_MAXUINT ? ceiling : MAX(stated, DEFAULT_NODES));
+        demand.wanted = MAX(demand.wanted, test->outlook.least_nodes);
         if (!test->optional) {
             demand.needed = MAX(demand.needed, stated);
             demand.gpus_per_node = MAX(demand.gpus_per_node, test->gpus_per_node);

@@ -159,6 +159,11 @@ char *ns_shape_obstacle(const NsShape *shape, const NsTest *test, gboolean on_de
         return g_strdup_printf("it needs %u nodes and the run has %u; ask for more with --nodes or --hosts%s",
                                shape->nodes, hosts,
                                hosts == 1 ? ", or pass --single-node to measure shared memory" : "");
+    if (shape->nodes < test->outlook.least_nodes)
+        return g_strdup_printf("it needs at least %u nodes and has %u; %s", test->outlook.least_nodes,
+                               shape->nodes,
+                               hosts < test->outlook.least_nodes ? "ask for more with --nodes or --hosts"
+                                                                 : "give the test more nodes");
     if (shape->tasks > 1 && shape->nodes == 1 && !shape->alone_by_choice)
         return g_strdup_printf(
             "its %u tasks would share one host, which measures shared memory and not the network; "

@@ -47,19 +47,6 @@ static const NsrOptionSpec *find_option(const NsrBuiltin *builtin, const char *n
     return own;
 }
 
-/* Returns the place of a word among items that a separator divides, or -1. */
-static int find_item(const char *items, const char *separator, const char *word, size_t length)
-{
-    for (int place = 0; items && *items; place++) {
-        const size_t span = strcspn(items, separator);
-
-        if (span == length && memcmp(items, word, length) == 0)
-            return place;
-        items += span + (items[span] != '\0');
-    }
-    return -1;
-}
-
 static bool read_integer(const char *text, long long *value)
 {
     errno = 0;
@@ -89,7 +76,7 @@ static int check_words(const NsrOptionSpec *option, const char *text, const char
     for (const char *word = text; choices; word++) {
         const size_t length = strcspn(word, separator);
 
-        if (find_item(choices, "|", word, length) < 0)
+        if (nsr_find_item(choices, "|", word, length) < 0)
             return nsr_fail(NSR_CRASH, "%s=%s is not among %s", option->name, text, choices);
         word += length;
         if (!*word)
@@ -125,16 +112,18 @@ static int check_argument(const NsrBuiltin *builtin, const char *argument)
     }
 }
 
-/* The last of several values counts. */
 static const char *value_of(const NsrJob *job, const NsrOptionSpec *option)
 {
-    const size_t length = strlen(option->name);
-    const char *value = option->fallback;
+    return nsr_option_value(option, (const char *const *)job->arguments);
+}
 
-    for (char *const *argument = job->arguments; *argument; argument++)
-        if (strncmp(*argument, option->name, length) == 0 && (*argument)[length] == '=')
-            value = *argument + length + 1;
-    return value;
+static int check_together(const NsrJob *job)
+{
+    if (!job->builtin->foresee)
+        return 0;
+
+    const NsrOutlook outlook = job->builtin->foresee((const char *const *)job->arguments);
+    return outlook.option ? nsr_fail(NSR_CRASH, "%s %s", outlook.option, outlook.fault) : 0;
 }
 
 static int read_sizes(NsrJob *job)
@@ -167,11 +156,13 @@ int nsr_job_parse(NsrJob *job, const char *builtin, char *const *arguments)
     for (char *const *argument = arguments; *argument; argument++)
         if (check_argument(job->builtin, *argument) != 0)
             return -1;
+    if (check_together(job) != 0)
+        return -1;
 
     const char *memory = value_of(job, &memory_key);
     if (find_option(job->builtin, "memory") && nsr_job_has(job, "memory"))
         memory = nsr_job_text(job, "memory");
-    job->memory = (NsrMemory)find_item(NSR_MEMORY_CHOICES, "|", memory, strlen(memory));
+    job->memory = (NsrMemory)nsr_find_item(NSR_MEMORY_CHOICES, "|", memory, strlen(memory));
     job->validate = nsr_job_flag(job, "validate");
     job->thread_ranks = (int)nsr_job_integer(job, "ranks");
     return job->builtin->default_size ? read_sizes(job) : 0;
@@ -296,12 +287,12 @@ int nsr_job_choice(const NsrJob *job, const char *name)
 {
     const char *value = typed_value(job, name, TYPE(WORD));
 
-    return value ? find_item(find_option(job->builtin, name)->choices, "|", value, strlen(value)) : -1;
+    return value ? nsr_find_item(find_option(job->builtin, name)->choices, "|", value, strlen(value)) : -1;
 }
 
 bool nsr_job_lists(const NsrJob *job, const char *name, const char *word)
 {
-    return find_item(typed_value(job, name, TYPE(WORDS) | TYPE(HOSTS)), ",", word, strlen(word)) >= 0;
+    return nsr_find_item(typed_value(job, name, TYPE(WORDS) | TYPE(HOSTS)), ",", word, strlen(word)) >= 0;
 }
 
 char **nsr_job_list(const NsrJob *job, const char *name, size_t *count)

@@ -47,3 +47,26 @@ const NsrMetricSpec *nsr_builtin_metric(const NsrBuiltin *builtin, const char *n
             return metric;
     return NULL;
 }
+
+const char *nsr_option_value(const NsrOptionSpec *option, const char *const *arguments)
+{
+    const size_t length = strlen(option->name);
+    const char *value = option->fallback;
+
+    for (; arguments && *arguments; arguments++)
+        if (strncmp(*arguments, option->name, length) == 0 && (*arguments)[length] == '=')
+            value = *arguments + length + 1;
+    return value;
+}
+
+int nsr_find_item(const char *items, const char *separator, const char *word, size_t length)
+{
+    for (int place = 0; items && *items; place++) {
+        const size_t span = strcspn(items, separator);
+
+        if (span == length && memcmp(items, word, length) == 0)
+            return place;
+        items += span + (items[span] != '\0');
+    }
+    return -1;
+}

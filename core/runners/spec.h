@@ -41,6 +41,14 @@ typedef struct {
     NsrBetter better;
 } NsrMetricSpec;
 
+/* What follows from a test's options taken together. */
+typedef struct {
+    const char *option; /* the one at fault, or NULL */
+    const char *fault;  /* goes on from its name: "is for load mode" */
+    unsigned least_nodes;
+    double seconds; /* that the builtin is told to take */
+} NsrOutlook;
+
 typedef struct NsrJob NsrJob;
 
 typedef struct {
@@ -70,6 +78,10 @@ typedef struct {
      * first. */
     const char *undo_option;
     const char *undo;
+
+    /* Both may be NULL. They take KEY=VALUE words that have each been checked, then NULL. */
+    NsrOutlook (*foresee)(const char *const *arguments);
+    bool (*gives)(const char *const *arguments, const char *metric); /* false if these options rule it out */
 
     /* Returns 0, or -1 after emitting an error record. NULL in netsuite, and in a runner built without a
      * library that the builtin needs. */
@@ -101,3 +113,9 @@ const NsrBuiltin *nsr_builtin_at(size_t index);
 const NsrBuiltin *nsr_builtin_find(const char *name);
 const NsrOptionSpec *nsr_builtin_option(const NsrBuiltin *builtin, const char *name);
 const NsrMetricSpec *nsr_builtin_metric(const NsrBuiltin *builtin, const char *name);
+
+/* Returns the option's last value among KEY=VALUE words, or else its fallback. arguments may be NULL. */
+const char *nsr_option_value(const NsrOptionSpec *option, const char *const *arguments);
+
+/* Returns the place of a word among items that a separator divides, or -1. items may be NULL. */
+int nsr_find_item(const char *items, const char *separator, const char *word, size_t length);

@@ -127,7 +127,17 @@ static gboolean read_placement(NsTest *test, GError **error)
            ns_node_count(ns_test_get(test, "gpus_per_node"), 0, MAX_PER_NODE, &test->gpus_per_node, error);
 }
 
-/* A builtin that is told to run for a `duration` gets that on top of the usual time. */
+static gboolean read_outlook(NsTest *test, GError **error)
+{
+    const NsrBuiltin *builtin = first_benchmark(test)->builtin;
+
+    if (builtin && builtin->foresee)
+        test->outlook = builtin->foresee(NS_WORDS(test->words));
+    return !test->outlook.option || ns_node_fail(ns_node_get(ns_test_get(test, "with"), test->outlook.option),
+                                                 error, "'%s' %s", test->outlook.option, test->outlook.fault);
+}
+
+/* A builtin that is told how long to run, as by a `duration`, gets that on top of the usual time. */
 static gboolean read_timeout(NsTest *test, GError **error)
 {
     const NsrBuiltin *builtin = first_benchmark(test)->builtin;
@@ -135,12 +145,14 @@ static gboolean read_timeout(NsTest *test, GError **error)
                             ? ns_with_get(NS_WORDS(test->words), builtin, "duration")
                             : NULL;
     const NsNode *own = ns_node_get(test->node, "timeout");
-    double duration = 0;
+    double duration = test->outlook.seconds;
 
     test->timeout = DEFAULT_TIMEOUT;
     if (!ns_node_duration(ns_test_get(test, "timeout"), &test->timeout, error))
         return FALSE;
-    if (given && ns_number_parse(given, &duration) && !own)
+    if (given)
+        ns_number_parse(given, &duration);
+    if (!own)
         test->timeout += duration;
     return test->timeout > duration ||
            ns_node_fail(own, error, "the timeout must be longer than the duration, %s",
@@ -157,13 +169,17 @@ static gboolean read_settings(NsTest *test, GError **error)
            ns_node_flag(ns_test_get(test, "disruptive"), &test->disruptive, error) &&
            ns_node_count(ns_test_get(test, "repeat"), 1, MAX_REPEATS, &test->repeat, error) &&
            ns_node_count(ns_test_get(test, "confirm"), 0, MAX_REPEATS, &test->confirm, error) &&
-           ns_node_words(ns_test_get(test, "tags"), &test->tags, error) && read_timeout(test, error);
+           ns_node_words(ns_test_get(test, "tags"), &test->tags, error) && read_outlook(test, error) &&
+           read_timeout(test, error);
 }
 
 static const NsMetric *own_metric(const NsTest *test, const NsBenchmark *benchmark, const char *name)
 {
     const NsMetric *own = ns_metrics_find(benchmark->metrics, name, NS_NO_SIZE, NULL);
 
+    if (own && benchmark->builtin && benchmark->builtin->gives &&
+        !benchmark->builtin->gives(NS_WORDS(test->words), name))
+        return NULL;
     if (own || benchmark->kind != NS_KIND_OSU || !test->words)
         return own;
     NS_EACH_VALUE (const NsColumn, column, ns_osu_columns())
@@ -197,7 +213,7 @@ static gboolean read_metrics(NsTest *test, GError **error)
 
     NS_EACH (const NsBenchmark, benchmark, test->benchmarks) {
         NS_EACH_VALUE (const NsMetric, metric, benchmark->metrics)
-            add_metric(test, metric);
+            add_metric(test, own_metric(test, benchmark, metric->name));
         NS_EACH_VALUE (const NsColumn, column, benchmark->kind == NS_KIND_OSU ? ns_osu_columns() : NULL)
             add_metric(test, own_metric(test, benchmark, column->metric.name));
     }

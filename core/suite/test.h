@@ -20,6 +20,7 @@ typedef struct {
     char **words;           /* the command; OSU's `args`; or a builtin's options as the runner takes them */
     char **env;
     char **tags;
+    NsrOutlook outlook;  /* what follows from a builtin's options; otherwise zero */
     GPtrArray *variants; /* interned names */
 
     NsSweep tasks, nodes, tasks_per_node;

@@ -147,10 +147,6 @@ char **ns_with_parse(const NsNode *node, const NsrBuiltin *builtin, GError **err
 const char *ns_with_get(const char *const *arguments, const NsrBuiltin *builtin, const char *name)
 {
     const NsrOptionSpec *option = nsr_builtin_option(builtin, name);
-    const size_t length = strlen(name);
 
-    for (; arguments && *arguments; arguments++)
-        if (strncmp(*arguments, name, length) == 0 && (*arguments)[length] == '=')
-            return *arguments + length + 1;
-    return option ? option->fallback : NULL;
+    return option ? nsr_option_value(option, arguments) : NULL;
 }

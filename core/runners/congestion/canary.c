@@ -131,9 +131,7 @@ const NsrCanary nsr_canaries[NSR_CANARIES] = {
 
 size_t nsr_canary_message(const NsrJob *job, int id)
 {
-    size_t bytes = (size_t)nsr_job_integer(job, nsr_canaries[id].size_option);
-
-    return id == NSR_CANARY_allreduce ? bytes - bytes % sizeof(double) : bytes;
+    return (size_t)nsr_job_integer(job, nsr_canaries[id].size_option);
 }
 
 double nsr_canary_bytes(const NsrJob *job, int id, int slice_size)

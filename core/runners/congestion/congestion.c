@@ -5,6 +5,7 @@
 #include "runners/watchdog.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 #define SETUP_SECONDS 300
 
@@ -22,6 +23,20 @@ static int fail_together(const NsrJob *job)
     if (job->group->rank != 0)
         nsr_group_barrier(job->group);
     return -1;
+}
+
+static uint64_t agree_on_seed(const NsrJob *job)
+{
+    struct timespec now;
+
+    if (nsr_job_has(job, "seed"))
+        return (uint64_t)nsr_job_integer(job, "seed");
+    clock_gettime(CLOCK_REALTIME, &now);
+
+    uint64_t seed = (uint64_t)(now.tv_sec ^ now.tv_nsec) & NSR_MAX_SEED;
+
+    nsr_group_broadcast(job->group, &seed, sizeof seed, 0);
+    return seed;
 }
 
 static bool open_window(NsrTrial *trial)
@@ -116,7 +131,9 @@ int nsr_congestion_run(NsrJob *job)
     int status = -1;
 
     nsr_watch(SETUP_SECONDS, "forming the canaries' and congestors' communicators");
-    trial.settings = trial.asked = nsr_settings_read(job);
+    trial.asked = nsr_congestion_settings((const char *const *)job->arguments);
+    trial.asked.seed = agree_on_seed(job);
+    trial.settings = trial.asked;
     if (take_seats(&trial) != 0)
         status = fail_together(job);
     else if (equip(&trial) == 0)

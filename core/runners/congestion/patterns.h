@@ -25,7 +25,5 @@
 typedef enum { NSR_EACH_CANARY(NSR_CANARY_ID) NSR_CANARIES } NsrCanaryId;
 typedef enum { NSR_EACH_CONGESTOR(NSR_CONGESTOR_ID) NSR_CONGESTORS } NsrCongestorId;
 
-#define NSR_MODE_CHOICES "impact|isolated|load"
-typedef enum { NSR_MODE_IMPACT, NSR_MODE_ISOLATED, NSR_MODE_LOAD } NsrMode;
-
-#define NSR_MAX_SEED 2147483647
+extern const char *const nsr_canary_names[NSR_CANARIES];
+extern const char *const nsr_congestor_names[NSR_CONGESTORS];

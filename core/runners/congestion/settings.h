@@ -1,10 +1,13 @@
-/* settings.h: the congestion builtin's options, as values. */
+/* settings.h: the congestion builtin's options, as values. spec.c implements it, for both programs. */
 #pragma once
 #include "runners/congestion/patterns.h"
-#include "runners/job.h"
 
-extern const char *const nsr_canary_names[NSR_CANARIES];
-extern const char *const nsr_congestor_names[NSR_CONGESTORS];
+#include <stdbool.h>
+#include <stdint.h>
+
+#define NSR_MAX_SEED 2147483647
+
+typedef enum { NSR_MODE_IMPACT, NSR_MODE_ISOLATED, NSR_MODE_LOAD } NsrMode;
 
 typedef struct {
     NsrMode mode;
@@ -13,8 +16,8 @@ typedef struct {
     double share, precision;
     double budget, ramp, duration; /* seconds */
     bool congestors_alone;
-    uint64_t seed;
+    uint64_t seed; /* for the ranks to fill in, since they may have to agree on one */
 } NsrSettings;
 
-/* Collective, since the ranks must agree on a seed. */
-NsrSettings nsr_settings_read(const NsrJob *job);
+/* Takes KEY=VALUE words that have each been checked, then NULL. */
+NsrSettings nsr_congestion_settings(const char *const *arguments);

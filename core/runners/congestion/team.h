@@ -2,6 +2,7 @@
 #pragma once
 #include "runners/congestion/placement.h"
 #include "runners/congestion/settings.h"
+#include "runners/job.h"
 
 #include <mpi.h>
 

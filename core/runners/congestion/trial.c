@@ -18,6 +18,8 @@ enum {
 #define CANARY_PATIENCE 60
 #define PATIENCE 90
 
+#define ALONE_SECONDS 0.5
+
 /* The shortest part of a duration: long enough for any working congestor to deliver something. */
 #define LOAD_PART_SECONDS 0.25
 
@@ -83,7 +85,7 @@ void nsr_trial_connect(NsrTrial *trial)
 
 void nsr_trial_alone(NsrTrial *trial)
 {
-    NsrSpan span = {trial->settings.ramp, trial->settings.ramp + trial->settings.budget / 40};
+    NsrSpan span = {trial->settings.ramp, trial->settings.ramp + ALONE_SECONDS};
 
     for (int id = 0; id < NSR_CONGESTORS; id++) {
         NsrTimeline timeline = {0};
