@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* A wider interval, as two or three noisy cycles give, says nothing. */
+#define MAX_INTERVAL_RATIO 1000
+
 typedef struct {
     const NsResult *result;
     const NsAttempt *attempt;
@@ -171,7 +174,7 @@ static void add_factor(NsTable *table, const Section *section, const json_t *can
     } else {
         ns_table_add(table, NULL);
     }
-    if (interval)
+    if (interval && high < MAX_INTERVAL_RATIO * low)
         ns_table_addf(table, "(%.*f to %.*f)", decimals(low), low, decimals(high), high);
     else
         ns_table_add(table, "(unknown)");

@@ -1,3 +1,4 @@
+#include "runners/congestion/budget.h"
 #include "runners/congestion/series.h"
 
 #include <glib.h>
@@ -155,6 +156,34 @@ static void test_convergence(void)
     g_assert_false(nsr_series_converged(steady, 1));
 }
 
+/* Returns the seconds that up to that many cycles of six turns take. */
+static double spend(double budget, int cycles)
+{
+    NsrSettings settings = {.budget = budget, .ramp = 0.2};
+    double elapsed = 0, last = 0;
+
+    for (int cycle = 0; cycle < cycles && nsr_cycle_fits(&settings, cycle, elapsed, last); cycle++) {
+        last = settings.ramp + 6 * nsr_turn_seconds(&settings, cycle, 6, elapsed);
+        elapsed += last;
+    }
+    return elapsed;
+}
+
+static void test_the_budget(void)
+{
+    static const double budgets[] = {5, 20, 120, 3600};
+    NsrSettings slow = {.budget = 20};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(budgets); i++) {
+        g_assert_cmpfloat(spend(budgets[i], NSR_MIN_CYCLES), <, 10.3);
+        g_assert_cmpfloat(spend(budgets[i], 1000), <=, budgets[i] + 0.2);
+        g_assert_cmpfloat(spend(budgets[i], 1000), >=, 0.85 * budgets[i]);
+    }
+    g_assert_true(nsr_cycle_fits(&slow, 1, 15, 15));
+    g_assert_false(nsr_cycle_fits(&slow, 1, 21, 21));
+    g_assert_false(nsr_cycle_fits(&slow, 2, 15, 7));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -165,5 +194,6 @@ int main(int argc, char **argv)
     g_test_add_func("/series/a-slow-cycle-cancels-out", test_a_slow_cycle_cancels_out);
     g_test_add_func("/series/one-cycle-has-no-interval", test_one_cycle_has_no_interval);
     g_test_add_func("/series/convergence", test_convergence);
+    g_test_add_func("/series/the-budget", test_the_budget);
     return g_test_run();
 }

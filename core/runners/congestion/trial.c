@@ -2,6 +2,7 @@
 
 #ifdef NSR_HAVE_MPI
 #include "runners/clock.h"
+#include "runners/congestion/budget.h"
 #include "runners/congestion/trial.h"
 #include "runners/watchdog.h"
 
@@ -9,10 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    PLANNED_CYCLES = 16, /* the turns of this many fill the budget */
-    LOAD_PARTS = 32,     /* of the duration, each of which must hold */
-};
+enum { LOAD_PARTS = 32 }; /* of the duration, each of which must hold */
 
 /* How far a step may overrun before it counts as hung. Canaries give up first, since they can say more. */
 #define CANARY_PATIENCE 60
@@ -27,7 +25,8 @@ static const char *const phase_names[NSR_PHASES] = {"quiet", "loaded"};
 
 typedef struct {
     int number;
-    double turn; /* seconds */
+    double elapsed; /* before it, on rank 0 */
+    double turn;    /* seconds */
     int count;
     int ids[NSR_CANARIES]; /* the canaries that have not converged */
 } Cycle;
@@ -193,12 +192,11 @@ static void run_phase(NsrTrial *trial, const Cycle *cycle, NsrPhase phase)
     free(batches);
 }
 
-/* Drops the canaries that have converged, or all if another such cycle would overrun the budget. Only a spent
- * budget denies the second cycle, without which there is no interval. */
-static void conclude(NsrTrial *trial, Cycle *cycle, double elapsed, double cycle_seconds)
+/* Drops the canaries that have converged, or all if there is no time for another cycle. */
+static void conclude(NsrTrial *trial, Cycle *cycle, double elapsed)
 {
     int done = cycle->number + 1, kept = 0;
-    bool more = done < NSR_MAX_CYCLES && elapsed + (done > 1 ? cycle_seconds : 0) < trial->settings.budget;
+    bool more = nsr_cycle_fits(&trial->settings, done, elapsed, elapsed - cycle->elapsed);
 
     for (int i = 0; i < cycle->count; i++) {
         NsrSeries *series = &trial->series[cycle->ids[i]];
@@ -208,6 +206,7 @@ static void conclude(NsrTrial *trial, Cycle *cycle, double elapsed, double cycle
             cycle->ids[kept++] = cycle->ids[i];
     }
     cycle->count = kept;
+    cycle->elapsed = elapsed;
 }
 
 void nsr_trial_measure(NsrTrial *trial)
@@ -225,14 +224,12 @@ void nsr_trial_measure(NsrTrial *trial)
         }
     }
     for (double start = nsr_now(); cycle.count > 0; cycle.number++) {
-        double cycle_start = nsr_now();
-
-        cycle.turn = trial->settings.budget / (PLANNED_CYCLES * phases * cycle.count);
+        cycle.turn = nsr_turn_seconds(&trial->settings, cycle.number, phases * cycle.count, cycle.elapsed);
         /* Quiet, loaded, loaded, quiet: a steady drift weighs on both phases alike. */
         for (int i = 0; i < phases; i++)
             run_phase(trial, &cycle, (NsrPhase)((cycle.number + i) % phases));
         if (leads(trial))
-            conclude(trial, &cycle, nsr_now() - start, nsr_now() - cycle_start);
+            conclude(trial, &cycle, nsr_now() - start);
         MPI_Bcast(&cycle, sizeof cycle, MPI_BYTE, 0, MPI_COMM_WORLD);
     }
 }

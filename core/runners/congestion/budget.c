@@ -1,0 +1,24 @@
+#include "runners/congestion/budget.h"
+
+#include "runners/congestion/series.h"
+
+#include <math.h>
+
+#define PLANNED_CYCLES 16
+#define FIRST_TURN_SECONDS 0.25
+#define GROWTH 1.5
+
+double nsr_turn_seconds(const NsrSettings *settings, int cycle, int turns, double elapsed)
+{
+    double left = settings->budget - elapsed;
+    double share = fmax(settings->budget / PLANNED_CYCLES, left / (NSR_MAX_CYCLES - cycle));
+    double grown =
+        fmax(FIRST_TURN_SECONDS, settings->ramp) * pow(GROWTH, fmax(0, cycle + 1 - NSR_MIN_CYCLES));
+
+    return fmin(grown, fmin(share, left) / turns);
+}
+
+bool nsr_cycle_fits(const NsrSettings *settings, int cycle, double elapsed, double last_seconds)
+{
+    return cycle < NSR_MAX_CYCLES && elapsed + (cycle > 1 ? last_seconds : 0) < settings->budget;
+}
