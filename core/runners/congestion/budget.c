@@ -6,7 +6,7 @@
 
 #define PLANNED_CYCLES 16
 #define FIRST_TURN_SECONDS 0.25
-#define GROWTH 1.5
+#define GROWTH 2
 
 double nsr_turn_seconds(const NsrSettings *settings, int cycle, int turns, double elapsed)
 {
