@@ -44,7 +44,7 @@ static NsScan *deciding_scan(const NsResult *result)
     return latest[bad];
 }
 
-static void add_check(NsResult *result, const NsEvidence *evidence)
+static void add_check(NsResult *result, const NsScanEvidence *evidence)
 {
     const NsYardstick *yardstick = &evidence->yardsticks[NS_SENDING];
     const NsMetric *row = ns_metrics_find(result->metrics, "bandwidth", NS_NO_SIZE, evidence->fabric->rail);
@@ -95,7 +95,7 @@ static void assess(NsResult *result)
     g_autoptr(GPtrArray) all = ns_evidence_of(scan);
     g_autoptr(NsRun) found = suspects_of(scan);
     g_autofree char *gap = ns_scan_gap(scan, all);
-    NS_EACH (const NsEvidence, evidence, all)
+    NS_EACH (const NsScanEvidence, evidence, all)
         add_check(result, evidence);
     if (gap && scan->finished && result->status != NS_FAIL)
         ns_result_blame(result, NS_CAUSE_RESOURCES, "%s", gap);

@@ -60,7 +60,7 @@ static char *label_of(const Axis *axis, guint bin)
     return ns_text_printable(strlen(exact) <= MAX(MAX_LABEL, strlen(brief)) ? exact : brief, -1);
 }
 
-static void enter_pairs(NsHeatmap *map, const Axis *axis, const NsEvidence *evidence)
+static void enter_pairs(NsHeatmap *map, const Axis *axis, const NsScanEvidence *evidence)
 {
     const NsYardstick *yardstick = &evidence->yardsticks[NS_SENDING];
 
@@ -80,7 +80,7 @@ NsHeatmap *ns_heatmap_new(const NsResult *result, guint max_bins)
     g_autoptr(NsScan) scan =
         ns_result_last(result) ? ns_scan_from_details(result, ns_result_last(result)) : NULL;
     g_autoptr(GPtrArray) all = scan && scan->meetings->len ? ns_evidence_of(scan) : NULL;
-    const NsEvidence *first = ns_pointer_at(all, 0);
+    const NsScanEvidence *first = ns_pointer_at(all, 0);
 
     if (!first)
         return NULL;
@@ -101,7 +101,7 @@ NsHeatmap *ns_heatmap_new(const NsResult *result, guint max_bins)
         map->labels[bin] = label_of(&axis, bin);
     for (guint i = 0; i < map->bins * map->bins; i++)
         map->values[i] = NAN;
-    NS_EACH (const NsEvidence, evidence, all)
+    NS_EACH (const NsScanEvidence, evidence, all)
         enter_pairs(map, &axis, evidence);
     return map;
 }

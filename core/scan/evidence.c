@@ -16,7 +16,7 @@
 
 static void evidence_free(gpointer data)
 {
-    NsEvidence *evidence = data;
+    NsScanEvidence *evidence = data;
 
     ns_fabric_free(evidence->fabric);
     g_ptr_array_unref(evidence->pairs);
@@ -24,7 +24,7 @@ static void evidence_free(gpointer data)
     g_free(evidence);
 }
 
-static void enter_meeting(NsEvidence *evidence, const NsMeeting *meeting)
+static void enter_meeting(NsScanEvidence *evidence, const NsMeeting *meeting)
 {
     NsPart *a = ns_fabric_end(evidence->fabric, meeting, 0), *b = ns_fabric_end(evidence->fabric, meeting, 1);
 
@@ -58,7 +58,7 @@ static void enter_meeting(NsEvidence *evidence, const NsMeeting *meeting)
 
 /* Adds each end's best scores of the survey to peers. Later stages would move the yardstick that chose them.
  */
-static void collect_peers(const NsEvidence *evidence, GArray *bandwidths, GArray *latencies)
+static void collect_peers(const NsScanEvidence *evidence, GArray *bandwidths, GArray *latencies)
 {
     const guint ends = evidence->fabric->ends;
     g_autofree double *best = g_new0(double, (gsize)ends *NS_ASPECTS);
@@ -104,7 +104,7 @@ static NsYardstick draw_yardstick(GArray *peers, double ratio, double least_rati
                          spread.centre};
 }
 
-static void find_usual(NsEvidence *evidence, NsAspect aspect)
+static void find_usual(NsScanEvidence *evidence, NsAspect aspect)
 {
     NsYardstick *yardstick = &evidence->yardsticks[aspect];
     g_autofree double *fast = g_new(double, evidence->pairs->len);
@@ -117,14 +117,14 @@ static void find_usual(NsEvidence *evidence, NsAspect aspect)
         yardstick->usual = fmin(yardstick->centre, ns_median(fast, count));
 }
 
-static void draw_yardsticks(const NsScan *scan, const GPtrArray *all, NsEvidence *evidence)
+static void draw_yardsticks(const NsScan *scan, const GPtrArray *all, NsScanEvidence *evidence)
 {
     g_autoptr(GArray) bandwidths = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(GArray) latencies = g_array_new(FALSE, FALSE, sizeof(double));
     const char *rail = evidence->fabric->rail;
 
     /* Rails may differ by design, but the only pair on a rail has no other peers. */
-    NS_EACH (const NsEvidence, other, all)
+    NS_EACH (const NsScanEvidence, other, all)
         if (other == evidence || evidence->fabric->ends == 2)
             collect_peers(other, bandwidths, latencies);
     evidence->yardsticks[NS_SENDING] = evidence->yardsticks[NS_RECEIVING] = draw_yardstick(
@@ -136,7 +136,7 @@ static void draw_yardsticks(const NsScan *scan, const GPtrArray *all, NsEvidence
 }
 
 /* Tells whether a pair misses the user's limit, or falls too far short of `expected`. */
-static gboolean falls_short(const NsEvidence *evidence, const NsPair *pair, const NsPath *path,
+static gboolean falls_short(const NsScanEvidence *evidence, const NsPair *pair, const NsPath *path,
                             NsAspect aspect, double expected)
 {
     const NsYardstick *yardstick = &evidence->yardsticks[aspect];
@@ -146,14 +146,14 @@ static gboolean falls_short(const NsEvidence *evidence, const NsPair *pair, cons
     return score <= 0 || score < yardstick->floor || score * allowance < expected * yardstick->ratio;
 }
 
-gboolean ns_pair_is_slow(const NsEvidence *evidence, const NsPair *pair, NsAspect aspect)
+gboolean ns_pair_is_slow(const NsScanEvidence *evidence, const NsPair *pair, NsAspect aspect)
 {
     const NsPath path = ns_path_between(pair->ends[0], pair->ends[1]);
 
     return falls_short(evidence, pair, &path, aspect, evidence->yardsticks[aspect].centre);
 }
 
-static void credit_parts(const NsEvidence *evidence, const NsPair *pair)
+static void credit_parts(const NsScanEvidence *evidence, const NsPair *pair)
 {
     const NsPath path = ns_path_between(pair->ends[0], pair->ends[1]);
 
@@ -179,7 +179,7 @@ GPtrArray *ns_evidence_of(const NsScan *scan)
 
     g_ptr_array_set_free_func(fabrics, NULL);
     NS_EACH (NsFabric, fabric, fabrics) {
-        NsEvidence *evidence = g_new0(NsEvidence, 1);
+        NsScanEvidence *evidence = g_new0(NsScanEvidence, 1);
 
         evidence->fabric = fabric;
         evidence->pairs = g_ptr_array_new_with_free_func(g_free);
@@ -188,7 +188,7 @@ GPtrArray *ns_evidence_of(const NsScan *scan)
             enter_meeting(evidence, meeting);
         g_ptr_array_add(all, evidence);
     }
-    NS_EACH (NsEvidence, evidence, all) {
+    NS_EACH (NsScanEvidence, evidence, all) {
         draw_yardsticks(scan, all, evidence);
         NS_EACH (const NsPair, pair, evidence->pairs)
             credit_parts(evidence, pair);
@@ -211,7 +211,7 @@ gboolean ns_pair_has_clear_path(const NsPair *pair)
     return TRUE;
 }
 
-gboolean ns_pair_is_odd(const NsEvidence *evidence, const NsPair *pair)
+gboolean ns_pair_is_odd(const NsScanEvidence *evidence, const NsPair *pair)
 {
     const NsPath path = ns_path_between(pair->ends[0], pair->ends[1]);
 

@@ -29,9 +29,9 @@ typedef struct {
     GPtrArray *pairs;   /* NsPair, in the order of their first meetings */
     GHashTable *by_end; /* the same, in a pair table of their ends' indexes */
     NsYardstick yardsticks[NS_ASPECTS];
-} NsEvidence;
+} NsScanEvidence;
 
-/* Returns an NsEvidence for each of the scan's fabrics. */
+/* Returns an NsScanEvidence for each of the scan's fabrics. */
 GPtrArray *ns_evidence_of(const NsScan *scan);
 
 gboolean ns_part_is_clear(const NsPart *part); /* in every aspect */
@@ -39,7 +39,7 @@ gboolean ns_part_is_clear(const NsPart *part); /* in every aspect */
 /* Tells whether every part between the ends is clear. */
 gboolean ns_pair_has_clear_path(const NsPair *pair);
 
-gboolean ns_pair_is_slow(const NsEvidence *evidence, const NsPair *pair, NsAspect aspect);
+gboolean ns_pair_is_slow(const NsScanEvidence *evidence, const NsPair *pair, NsAspect aspect);
 
 /* Tells whether a pair failed, or is slower than its parts, all of them clear, can account for. */
-gboolean ns_pair_is_odd(const NsEvidence *evidence, const NsPair *pair);
+gboolean ns_pair_is_odd(const NsScanEvidence *evidence, const NsPair *pair);

@@ -119,9 +119,14 @@ static NsFabric *fabric_new(const NsScan *scan, GArray *entrants, const char *ra
     return fabric;
 }
 
+char **ns_scan_host_devices(const NsScanHost *host)
+{
+    return g_strsplit(host->devices ? host->devices : "", ",", -1);
+}
+
 gboolean ns_scan_host_has(const NsScanHost *host, const char *device)
 {
-    g_auto(GStrv) devices = g_strsplit(host->devices ? host->devices : "", ",", -1);
+    g_auto(GStrv) devices = ns_scan_host_devices(host);
 
     return g_strv_contains((const char *const *)devices, device);
 }
@@ -175,7 +180,7 @@ GPtrArray *ns_rails_of(const NsScan *scan)
         if (!ns_scan_is_present(scan, host) || !scan->about[host].devices)
             continue;
 
-        g_auto(GStrv) devices = g_strsplit(scan->about[host].devices, ",", -1);
+        g_auto(GStrv) devices = ns_scan_host_devices(&scan->about[host]);
         for (char **device = devices; *device; device++) {
             gpointer name = (gpointer)(guintptr)g_intern_string(*device);
             const guint count = GPOINTER_TO_UINT(g_hash_table_lookup(owners, name)) + 1;

@@ -45,6 +45,7 @@ GPtrArray *ns_fabrics_of(const NsScan *scan);
 
 /* Returns the names of the devices that at least half of the present hosts have. */
 GPtrArray *ns_rails_of(const NsScan *scan);
+char **ns_scan_host_devices(const NsScanHost *host); /* free them with g_strfreev() */
 gboolean ns_scan_host_has(const NsScanHost *host, const char *device);
 
 static inline NsPart *ns_fabric_part(const NsFabric *fabric, guint index)

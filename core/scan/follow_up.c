@@ -14,7 +14,7 @@ enum {
 enum { MET_BEFORE = 1, BUSY = 2, FARTHER = 4, ONLY_PARTNER = 96, DOUBTFUL = 128 };
 
 typedef struct {
-    const NsEvidence *evidence;
+    const NsScanEvidence *evidence;
     NsScanStage stage;
     gboolean one_host;
     GPtrArray *bookings; /* for each part, a GArray with a bit for each round */
@@ -161,7 +161,7 @@ static GPtrArray *doubtful_parts(const NsFabric *fabric)
 }
 
 /* A pair that failed is at fault already, and trying a hang again would only cost its time limit. */
-static GPtrArray *doubtful_pairs(const NsEvidence *evidence)
+static GPtrArray *doubtful_pairs(const NsScanEvidence *evidence)
 {
     GPtrArray *pairs = g_ptr_array_new();
 
@@ -207,7 +207,7 @@ void ns_plan_follow_up(const NsScan *scan, NsScanStage stage, GArray *plan)
     g_autoptr(GPtrArray) all = ns_evidence_of(scan);
     guint first_round = 0;
 
-    NS_EACH (const NsEvidence, evidence, all) {
+    NS_EACH (const NsScanEvidence, evidence, all) {
         g_autoptr(GPtrArray) parts = doubtful_parts(evidence->fabric), pairs = doubtful_pairs(evidence);
         g_autoptr(GPtrArray) bookings = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
         g_autoptr(GHashTable) planned = ns_pair_table_new();

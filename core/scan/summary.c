@@ -14,7 +14,7 @@ static void lower_to(double *worst, const double scores[NS_ASPECTS], NsAspect as
             *worst = scores[each];
 }
 
-double ns_evidence_worst(const NsEvidence *evidence, NsAspect aspect)
+double ns_evidence_worst(const NsScanEvidence *evidence, NsAspect aspect)
 {
     double worst = 0;
 
@@ -42,14 +42,14 @@ static guint count_pairs(const GPtrArray *all)
 {
     guint pairs = 0;
 
-    NS_EACH (const NsEvidence, evidence, all)
+    NS_EACH (const NsScanEvidence, evidence, all)
         pairs += evidence->pairs->len;
     return pairs;
 }
 
 void ns_scan_add_metrics(const NsScan *scan, const GPtrArray *all, GArray *metrics)
 {
-    NS_EACH (const NsEvidence, evidence, all) {
+    NS_EACH (const NsScanEvidence, evidence, all) {
         const char *rail = evidence->fabric->rail;
 
         if (evidence->yardsticks[NS_SENDING].centre <= 0 || ns_evidence_worst(evidence, NS_SENDING) <= 0)
@@ -64,7 +64,7 @@ void ns_scan_add_metrics(const NsScan *scan, const GPtrArray *all, GArray *metri
     add_metric(metrics, "launches", NULL, scan->launches);
 }
 
-static char *fabric_gap(const NsScan *scan, const NsEvidence *evidence)
+static char *fabric_gap(const NsScan *scan, const NsScanEvidence *evidence)
 {
     const NsFabric *fabric = evidence->fabric;
     const char *on = fabric->rail ? " on " : "", *rail = fabric->rail ? fabric->rail : "";
@@ -87,7 +87,7 @@ char *ns_scan_gap(const NsScan *scan, const GPtrArray *all)
         return g_strdup(scan->rdma ? "there were no two ends to pair: it takes two nodes with active RDMA "
                                      "devices of the same name, or one node with two"
                                    : "fewer than two nodes were left to pair");
-    NS_EACH (const NsEvidence, evidence, all) {
+    NS_EACH (const NsScanEvidence, evidence, all) {
         char *gap = fabric_gap(scan, evidence);
 
         if (gap)
@@ -103,7 +103,7 @@ static char *describe_coverage(const NsScan *scan, const GPtrArray *all)
     guint partners = G_MAXUINT, uplinks = 0;
     GString *text = g_string_new(NULL);
 
-    NS_EACH (const NsEvidence, evidence, all) {
+    NS_EACH (const NsScanEvidence, evidence, all) {
         possible += (guint64)evidence->fabric->ends * (evidence->fabric->ends - 1) / 2;
         NS_EACH (const NsPart, part, evidence->fabric->parts) {
             uplinks += part->children && part->pairs;
@@ -123,7 +123,7 @@ static char *describe_coverage(const NsScan *scan, const GPtrArray *all)
 }
 
 /* The peers' median cannot tell a few fast ends from many slow ones. */
-static void describe_leaders(const NsEvidence *evidence, GPtrArray *sentences)
+static void describe_leaders(const NsScanEvidence *evidence, GPtrArray *sentences)
 {
     const NsYardstick *yardstick = &evidence->yardsticks[NS_SENDING];
     const guint ends = evidence->fabric->ends;
@@ -153,15 +153,35 @@ static void describe_omissions(const NsScan *scan, GPtrArray *sentences)
                       "%s had to be left out for the rest to start; scan them apart from each other", hosts);
 }
 
+static void describe_stray_devices(const NsScan *scan, GPtrArray *sentences)
+{
+    g_autoptr(GPtrArray) rails = ns_rails_of(scan);
+    g_autoptr(NsHostlist) strays = ns_hostlist_new();
+
+    for (guint host = 0; host < ns_hostlist_count(scan->hosts); host++) {
+        g_auto(GStrv) devices = ns_scan_host_devices(&scan->about[host]);
+
+        for (char **device = devices; *device; device++)
+            if (ns_scan_is_present(scan, host) && !g_ptr_array_find(rails, g_intern_string(*device), NULL))
+                ns_hostlist_add(strays, *device);
+    }
+
+    g_autofree char *names = ns_hostlist_join(strays);
+    if (*names)
+        ns_words_addf(sentences, "not judged, since fewer than half of the nodes have them active: %s",
+                      names);
+}
+
 void ns_scan_describe(const NsScan *scan, const GPtrArray *all, GPtrArray *sentences)
 {
     if (!count_pairs(all))
         return;
     g_ptr_array_add(sentences, describe_coverage(scan, all));
-    if (all->len == 1 && ((const NsEvidence *)all->pdata[0])->fabric->ends == 2)
+    if (all->len == 1 && ((const NsScanEvidence *)all->pdata[0])->fabric->ends == 2)
         ns_words_add(sentences,
                      "one pair has no peers: only its two directions and any limits were compared");
-    NS_EACH (const NsEvidence, evidence, all)
+    NS_EACH (const NsScanEvidence, evidence, all)
         describe_leaders(evidence, sentences);
     describe_omissions(scan, sentences);
+    describe_stray_devices(scan, sentences);
 }

@@ -3,7 +3,7 @@
 #include "scan/evidence.h"
 
 /* Returns the score of a fabric's slowest part or confirmed pair; 0 if none gave a figure. */
-double ns_evidence_worst(const NsEvidence *evidence, NsAspect aspect);
+double ns_evidence_worst(const NsScanEvidence *evidence, NsAspect aspect);
 
 /* Appends the builtin's NsMetric rows. */
 void ns_scan_add_metrics(const NsScan *scan, const GPtrArray *all, GArray *metrics);

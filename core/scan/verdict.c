@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     const NsScan *scan;
-    const NsEvidence *evidence;
+    const NsScanEvidence *evidence;
     Charge *charges; /* by part */
     NsRun *run;
 } Trial;
@@ -74,7 +74,7 @@ static const char *direction_of(const Symptoms *symptoms)
 }
 
 /* Returns "74% of the median (17.5 of 23.7 MB/s)", or the like for a latency. */
-static char *describe(const NsEvidence *evidence, const Symptoms *symptoms)
+static char *describe(const NsScanEvidence *evidence, const Symptoms *symptoms)
 {
     const gboolean receiving =
         !symptoms->slow[NS_SENDING] ||
@@ -242,7 +242,7 @@ static void try_pair(Trial *trial, const NsPair *pair)
         convict_pair(trial, pair, "both ends are fast with others");
 }
 
-static void try_fabric(const NsScan *scan, const NsEvidence *evidence, NsRun *run)
+static void try_fabric(const NsScan *scan, const NsScanEvidence *evidence, NsRun *run)
 {
     const NsFabric *fabric = evidence->fabric;
     g_autofree Charge *charges = g_new0(Charge, fabric->parts->len);
@@ -315,7 +315,7 @@ void ns_scan_name_suspects(const NsScan *scan, NsRun *run)
     if (scan->finished) {
         g_autoptr(GPtrArray) all = ns_evidence_of(scan);
 
-        NS_EACH (const NsEvidence, evidence, all)
+        NS_EACH (const NsScanEvidence, evidence, all)
             try_fabric(scan, evidence, run);
     }
     NS_EACH_VALUE (const NsSevered, severed, scan->severed)

@@ -3,8 +3,24 @@
 #ifdef NSR_HAVE_MPI
 #include "runners/scan/meeting.h"
 
+#include <sys/param.h>
+
+#define AGREEMENT 0.98
+
+enum { MOST_BURSTS = 4 }; /* for each that was ordered */
+
 /* Tags below the first are the lead's, and MPI promises them only up to 32767. */
 enum { FIRST_TAG = 16, TAG_PAIRS = 16000 };
+
+bool nsr_bursts_add(NsrBursts *bursts, const NsrJob *job, int ordered, double rate, double seconds)
+{
+    bursts->count++;
+    bursts->second = MAX(bursts->second, MIN(bursts->best, rate));
+    bursts->best = MAX(bursts->best, rate);
+    bursts->seconds += seconds;
+    return bursts->seconds < MOST_BURSTS * ordered * nsr_job_number(job, "duration") &&
+           (bursts->count < ordered || bursts->second < AGREEMENT * bursts->best);
+}
 
 void nsr_meeting_report(const NsrOrder *order, const char *first_device, const char *second_device,
                         const NsrFigures *figures)
@@ -31,7 +47,7 @@ void nsr_meeting_report(const NsrOrder *order, const char *first_device, const c
 
 double nsr_meeting_allowance(const NsrJob *job, int bursts)
 {
-    return nsr_job_number(job, "patience") + 4 * NSR_MOST_BURSTS * bursts * nsr_job_number(job, "duration");
+    return nsr_job_number(job, "patience") + 4 * MOST_BURSTS * bursts * nsr_job_number(job, "duration");
 }
 
 NsrTalk nsr_meeting_talk(const NsrJob *job, const NsrOrder *order)

@@ -5,7 +5,6 @@
 
 #define NSR_RAIL_MAX 72
 #define NSR_NOBODY (-1)
-#define NSR_MOST_BURSTS 4 /* for each that was ordered, if they are disturbed */
 
 /* What the lead tells a rank at the start of a round. Plain data. */
 typedef struct {
@@ -25,6 +24,17 @@ typedef struct {
     double latency;      /* seconds */
     char fault[256];     /* empty if the figures hold */
 } NsrFigures;
+
+/* The timed bursts of one direction. */
+typedef struct {
+    int count;
+    double best, second; /* rates */
+    double seconds;
+} NsrBursts;
+
+/* Adds one, and tells whether to time another: until there are as many as ordered, and beyond that while the
+ * best two disagree, which shows that something disturbed them. */
+bool nsr_bursts_add(NsrBursts *bursts, const NsrJob *job, int ordered, double rate, double seconds);
 
 /* Emits a "pair" record. The devices are NULL over MPI. */
 void nsr_meeting_report(const NsrOrder *order, const char *first_device, const char *second_device,

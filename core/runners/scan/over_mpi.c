@@ -19,7 +19,6 @@ enum {
 };
 /* A burst counts if it lasts this share of the duration; shorter ones only find the size. */
 #define LONG_ENOUGH 0.7
-#define AGREEMENT 0.98
 /* Bytes a second below which polling gains nothing, and only takes the CPU from the network stack. */
 #define SLOW_LINK 1e8
 
@@ -100,30 +99,24 @@ static double time_burst(const Link *link, NsrTalk *talk, const Burst *burst)
     return nsr_now() - start;
 }
 
-/* Grows the bursts until they last the duration, so that a link of any speed takes about the same time. Then
- * it times as many as asked for, and more while the best two disagree, which shows that something disturbed
- * them. */
-static double send_bursts(const Link *link, NsrTalk *talk, int bursts)
+/* Grows the bursts until they last the duration, so that a link of any speed takes about the same time. */
+static double send_bursts(const Link *link, NsrTalk *talk, int ordered)
 {
-    double bytes = FIRST_BYTES, rate = 0, best = 0, second = 0, spent = 0;
+    NsrBursts timed = {0};
+    double bytes = FIRST_BYTES, rate = 0;
 
-    for (int timed = 0; !talk->failed && spent < NSR_MOST_BURSTS * bursts * link->duration;) {
+    for (bool more = true; more && !talk->failed;) {
         const size_t size = (size_t)MIN((double)link->size, bytes / LEAST_MESSAGES);
         const Burst burst = {(long)(bytes / (double)size), size, rate};
         const double seconds = time_burst(link, talk, &burst);
 
         rate = (double)burst.count * (double)size / seconds;
         bytes = MAX(bytes, MIN(GROWTH * bytes, rate * link->duration));
-        if (seconds < LONG_ENOUGH * link->duration)
-            continue;
-        second = MAX(second, MIN(best, rate));
-        best = MAX(best, rate);
-        spent += seconds;
-        if (++timed >= bursts && second >= AGREEMENT * best)
-            break;
+        more = seconds < LONG_ENOUGH * link->duration ||
+               nsr_bursts_add(&timed, link->job, ordered, rate, seconds);
     }
-    nsr_talk_send(talk, &(Burst){.rate = best}, sizeof(Burst));
-    return best;
+    nsr_talk_send(talk, &(Burst){.rate = timed.best}, sizeof(Burst));
+    return timed.best;
 }
 
 /* Returns the sender's best rate. Checks the last window of each burst, outside its timing. */

@@ -27,7 +27,9 @@ typedef struct {
     NsrFault fault;
     NsrAddress address;
     char name[NSR_RAIL_MAX + NSR_HOST_MAX + 8];
-    double rate, latency;
+    double latency;
+    NsrBursts sent;
+    bool sends; /* it wants another burst of its own */
 } News;
 
 typedef struct {
@@ -38,6 +40,15 @@ typedef struct {
     NsrEndpoint *endpoint;
     News news;
 } End;
+
+/* The second end is this process's own if both devices are on its node, and otherwise holds only the
+ * partner's news. */
+typedef struct {
+    End ends[2];
+    NsrTalk *talk; /* NULL in the first case */
+} Meeting;
+
+typedef int Step(End *end, const News *peer);
 
 static void *open_rails(const NsrJob *job, int *count)
 {
@@ -119,14 +130,18 @@ static void close_end(End *end)
     nsr_rail_close(&end->rail);
 }
 
-static void connect_end(End *end, const News *peer)
+static int stand_by(End *end, const News *peer)
 {
-    if (!end->news.failed && !peer->failed)
-        end->news.failed =
-            nsr_endpoint_connect(end->endpoint, &peer->address, peer->name, &end->news.fault) != 0;
+    (void)peer;
+    return end->news.failed ? -1 : 0;
 }
 
-static int time_pings(End *end)
+static int connect_end(End *end, const News *peer)
+{
+    return nsr_endpoint_connect(end->endpoint, &peer->address, peer->name, &end->news.fault);
+}
+
+static int time_pings(End *end, const News *peer)
 {
     const NsrTraffic traffic = {NSR_OP_WRITE,  PING_BYTES,
                                 PINGS,         nsr_job_number(end->rails->job, "duration") / 2,
@@ -135,40 +150,71 @@ static int time_pings(End *end)
     const int status = end->first ? nsr_pingpong(end->endpoint, &traffic, &latency, &end->news.fault)
                                   : nsr_pingpong_serve(&end->endpoint, 1, &traffic, &end->news.fault);
 
+    (void)peer;
     end->news.latency = latency.median;
+    end->news.sends = true;
     return status;
 }
 
-static int time_streams(End *end, NsrRole role)
+/* The first end sends until it has enough bursts, and then the second. */
+static int time_burst(End *end, const News *peer)
 {
     const NsrJob *job = end->rails->job;
     const NsrTraffic traffic = {NSR_OP_WRITE,  end->rails->size, 0, nsr_job_number(job, "duration"),
                                 NSR_AUTOMATIC, job->validate};
+    const bool active = end->first ? end->news.sends : !peer->sends;
+    NsrTransfer transfer;
 
-    for (int burst = 0; burst < end->bursts; burst++) {
-        NsrTransfer transfer;
-
-        if (nsr_stream(end->endpoint, &traffic, role, &transfer, &end->news.fault) != 0)
-            return -1;
-        if (role == NSR_ACTIVE)
-            end->news.rate = MAX(end->news.rate, transfer.bytes / transfer.seconds);
-    }
+    if (nsr_stream(end->endpoint, &traffic, active ? NSR_ACTIVE : NSR_PASSIVE, &transfer, &end->news.fault) !=
+        0)
+        return -1;
+    if (active)
+        end->news.sends = nsr_bursts_add(&end->news.sent, job, end->bursts, transfer.bytes / transfer.seconds,
+                                         transfer.seconds);
     return 0;
 }
 
-static void *exercise(void *data)
-{
-    End *end = data;
+typedef struct {
+    Step *step;
+    End *end;
+    News peer; /* as it was before the step */
+} Move;
 
-    end->news.failed = time_pings(end) != 0 ||
-                       time_streams(end, end->first ? NSR_ACTIVE : NSR_PASSIVE) != 0 ||
-                       time_streams(end, end->first ? NSR_PASSIVE : NSR_ACTIVE) != 0;
+static void *make_move(void *data)
+{
+    Move *move = data;
+
+    move->end->news.failed = move->step(move->end, &move->peer) != 0;
     return NULL;
+}
+
+/* Both ends take the step at once, and then know how the other fared. Returns whether both did well. */
+static bool take_step(Meeting *meeting, Step *step)
+{
+    End *ends = meeting->ends;
+    const NsrJob *job = ends->rails->job;
+    Move moves[2] = {{step, &ends[0], ends[1].news}, {step, &ends[1], ends[0].news}};
+    pthread_t thread;
+
+    if (meeting->talk) {
+        make_move(&moves[0]);
+        /* The other end may give up on a stream two patiences later than this one. */
+        meeting->talk->deadline = nsr_now() + 2 * nsr_meeting_allowance(job, ends->bursts);
+        if (!nsr_talk_swap(meeting->talk, &ends[0].news, &ends[1].news, sizeof(News)))
+            return false;
+    } else if (pthread_create(&thread, NULL, make_move, &moves[1]) == 0) {
+        make_move(&moves[0]);
+        pthread_join(thread, NULL);
+    } else {
+        nsr_fail(NSR_RESOURCES, "a thread for %s could not be started", ends[1].news.name);
+        nsr_group_abort(job->group);
+    }
+    return !ends[0].news.failed && !ends[1].news.failed;
 }
 
 static NsrFigures figures_of(const News *first, const News *second)
 {
-    NsrFigures figures = {{first->rate, second->rate}, first->latency, ""};
+    NsrFigures figures = {{first->sent.best, second->sent.best}, first->latency, ""};
     /* An end that only waited in vain knows less than one that saw something go wrong. */
     const News *cause =
         !first->failed || (second->failed && first->fault.cause == NSR_TIMEOUT) ? second : first;
@@ -179,56 +225,30 @@ static NsrFigures figures_of(const News *first, const News *second)
     return figures;
 }
 
-static void meet_at_home(Rails *rails, const NsrOrder *order, const char *first, const char *second)
+/* Returns false if the talk with the partner failed. */
+static bool meet_on(Rails *rails, const NsrOrder *order, const char *first, const char *second)
 {
-    End ends[2] = {open_end(rails, first, order->bursts, true),
-                   open_end(rails, second, order->bursts, false)};
-    pthread_t thread;
-
-    connect_end(&ends[0], &ends[1].news);
-    connect_end(&ends[1], &ends[0].news);
-    if (!ends[0].news.failed && !ends[1].news.failed) {
-        if (pthread_create(&thread, NULL, exercise, &ends[1]) != 0) {
-            nsr_fail(NSR_RESOURCES, "a thread for %s could not be started", second);
-            nsr_group_abort(rails->job->group);
-        }
-        exercise(&ends[0]);
-        pthread_join(thread, NULL);
-    }
-
-    const NsrFigures figures = figures_of(&ends[0].news, &ends[1].news);
-    nsr_meeting_report(order, first, second, &figures);
-    close_end(&ends[0]);
-    close_end(&ends[1]);
-}
-
-static bool share_news(NsrTalk *talk, const End *end, News *peer)
-{
-    return nsr_talk_swap(talk, &end->news, peer, sizeof *peer) && !end->news.failed && !peer->failed;
-}
-
-static bool meet_on_rail(Rails *rails, const NsrOrder *order, const char *device)
-{
+    const bool at_home = order->partner == rails->job->group->rank;
     NsrTalk talk = nsr_meeting_talk(rails->job, order);
-    End end = open_end(rails, device, order->bursts, order->first);
-    News peer = {.failed = false};
+    Meeting meeting = {{open_end(rails, first, order->bursts, at_home || order->first)},
+                       at_home ? NULL : &talk};
+    End *ends = meeting.ends;
 
-    if (share_news(&talk, &end, &peer)) {
-        connect_end(&end, &peer);
-        if (share_news(&talk, &end, &peer)) {
-            exercise(&end);
-            /* The other end may give up on a stream two patiences later than this one. */
-            talk.deadline = nsr_now() + 2 * nsr_meeting_allowance(rails->job, order->bursts);
-            share_news(&talk, &end, &peer);
-        }
-    }
+    if (at_home)
+        ends[1] = open_end(rails, second, order->bursts, false);
 
-    NsrFigures figures = figures_of(&end.news, &peer);
+    bool well =
+        take_step(&meeting, stand_by) && take_step(&meeting, connect_end) && take_step(&meeting, time_pings);
+    while (well && (ends[0].news.sends || ends[1].news.sends))
+        well = take_step(&meeting, time_burst);
+
+    NsrFigures figures = figures_of(&ends[0].news, &ends[1].news);
     if (talk.failed)
         snprintf(figures.fault, sizeof figures.fault, "%s", nsr_talk_fault(&talk));
-    if (order->first || talk.failed)
-        nsr_meeting_report(order, device, device, &figures);
-    close_end(&end);
+    if (ends[0].first || talk.failed)
+        nsr_meeting_report(order, first, second, &figures);
+    close_end(&ends[0]);
+    close_end(&ends[1]);
     return !talk.failed;
 }
 
@@ -258,7 +278,7 @@ static bool meet_on_every_rail(Rails *rails, const NsrOrder *order)
         }
         if (talk.failed || !*device)
             return !talk.failed;
-        if (shared && !meet_on_rail(rails, order, device))
+        if (shared && !meet_on(rails, order, device, device))
             return false;
     }
 }
@@ -266,15 +286,14 @@ static bool meet_on_every_rail(Rails *rails, const NsrOrder *order)
 static bool meet(void *state, const NsrOrder *order)
 {
     Rails *rails = state;
-    const bool every = strcmp(order->devices[0], NSR_SCAN_EVERY_RAIL) == 0;
 
+    if (strcmp(order->devices[0], NSR_SCAN_EVERY_RAIL) != 0)
+        return meet_on(rails, order, order->devices[0], order->devices[1]);
     if (order->partner != rails->job->group->rank)
-        return every ? meet_on_every_rail(rails, order) : meet_on_rail(rails, order, order->devices[0]);
-    if (!every)
-        meet_at_home(rails, order, order->devices[0], order->devices[1]);
-    for (size_t a = 0; every && a < rails->active.count; a++)
+        return meet_on_every_rail(rails, order);
+    for (size_t a = 0; a < rails->active.count; a++)
         for (size_t b = a + 1; b < rails->active.count; b++)
-            meet_at_home(rails, order, rail_name(rails, a), rail_name(rails, b));
+            meet_on(rails, order, rail_name(rails, a), rail_name(rails, b));
     return true;
 }
 
