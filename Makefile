@@ -54,7 +54,7 @@ deps:
 
 demo: deps
 	@$(MAKE) --no-print-directory -j$(JOBS) all
-	$(BUILD)/netsuite run smoke --single-node --results $(BUILD)/demo/results --cache $(BUILD)/demo/cache
+	$(BUILD)/netsuite run smoke --results $(BUILD)/demo/results --cache $(BUILD)/demo/cache
 
 clean:
 	rm -rf $(BUILD)

@@ -1,6 +1,7 @@
 # Shows in a few seconds that MPI jobs start and carry their data intact. It needs no download and sets no
 # limits. It takes two nodes, or one where there is only one.
 name: smoke
+description: Shows in seconds that MPI jobs start and carry their data intact
 defaults:
   single_node: true
   tasks: 2

@@ -58,13 +58,8 @@ static void add_needs(GArray *needs, const NsTest *test)
         Need *need = find_need(needs, test->recipe, variant);
 
         need->optional &= test->optional;
-        NS_EACH (const NsBenchmark, benchmark, test->benchmarks) {
-            if (test->kind == NS_KIND_OSU)
-                ns_words_addf(need->binaries, "osu_%s", benchmark->name);
-            else
-                ns_words_add(need->binaries,
-                             test->kind == NS_KIND_COMMAND ? test->words[0] : "netsuite-runner");
-        }
+        NS_EACH (const NsBenchmark, benchmark, test->benchmarks)
+            g_ptr_array_add(need->binaries, ns_test_binary(test, benchmark));
     }
 }
 

@@ -9,10 +9,7 @@
 
 static gboolean has_peers_limit(const NsResult *result)
 {
-    NS_EACH_VALUE (const NsLimit, limit, result->spec.limits)
-        if (limit->kind == NS_LIMIT_PEERS)
-            return TRUE;
-    return FALSE;
+    return ns_result_has_limit_of(result, NS_LIMIT_PEERS);
 }
 
 /* What was measured so far stays in the attempts, but is no verdict. */

@@ -18,6 +18,7 @@ typedef struct {
     /* For Slurm. */
     const char *step_name, *mpi_plugin;
     const NsSchedulerOptions *scheduler;
+    gboolean survives; /* the other tasks go on when one fails */
 } NsLaunch;
 
 typedef struct {

@@ -119,8 +119,7 @@ static void survey(NsPool *pool, const NsLauncher *launcher, const NsPoolRequest
     const gboolean enclosed = launcher->uses_slurm ? g_getenv("SLURM_JOB_ID") != NULL : ns_pool_enclosed();
 
     if (request->offline && !request->hosts && launcher->program) {
-        ns_pool_use_stand_ins(pool, count_asked(request),
-                              launcher->picks_nodes ? NS_HOSTS_ANONYMOUS : NS_HOSTS_PENDING);
+        ns_pool_use_stand_ins(pool, count_asked(request), NS_HOSTS_PENDING);
     } else if (enclosed && launcher->program && !request->offline) {
         g_autoptr(NsHostlist) hosts = hosts_of_job(pool);
 

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef enum {
     NS_HOSTS_KNOWN,
-    NS_HOSTS_PENDING,   /* stand-ins, until ns_pool_acquire() */
+    NS_HOSTS_PENDING,   /* stand-ins, until the allocation is granted */
     NS_HOSTS_ANONYMOUS, /* stand-ins for good: the launcher picks the nodes */
 } NsHostsState;
 

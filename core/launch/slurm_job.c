@@ -4,6 +4,7 @@
 #include "util/guard.h"
 #include "util/process.h"
 #include "util/text.h"
+#include "util/units.h"
 #include "util/words.h"
 
 #include <math.h>
@@ -49,6 +50,7 @@ void ns_slurm_release(const char *job_name)
 
 static char **salloc_argv(const NsPool *pool, const NsPoolRequest *request, double seconds)
 {
+    const char *time = request->scheduler.time;
     const double longest = pool->longest_job > 0 ? pool->longest_job : LONGEST_JOB;
     GPtrArray *argv = ns_words_new();
 
@@ -59,8 +61,11 @@ static char **salloc_argv(const NsPool *pool, const NsPoolRequest *request, doub
 
         ns_words_addf(argv, "--nodelist=%s", hosts);
     }
-    if (request->scheduler.time)
-        ns_words_addf(argv, "--time=%s", request->scheduler.time);
+    /* Slurm's own forms of a time have no letters, and a bare number there counts minutes. */
+    if (time && strpbrk(time, G_CSET_a_2_z G_CSET_A_2_Z) && ns_duration_parse(time, &seconds, NULL))
+        ns_words_addf(argv, "--time=%.0f", ceil(seconds / 60));
+    else if (time)
+        ns_words_addf(argv, "--time=%s", time);
     else
         ns_words_addf(argv, "--time=%.0f", MAX(floor(MIN(seconds + SPARE_SECONDS, longest) / 60), 1));
     if (request->demand.gpus_per_node)
@@ -186,6 +191,9 @@ void ns_slurm_prepare_steps(const NsPool *pool)
     /* netsuite keeps its own steps apart, and may itself be running in one. Releases before 20.11 ignore
      * this. */
     g_setenv("SLURM_OVERLAP", "1", TRUE);
+    /* Slurm's default PMIx fence can return before every rank has entered it, which crashes MPI_Init now and
+     * then. */
+    g_setenv("SLURM_PMIX_FENCE", "ring", FALSE);
 }
 
 char *ns_slurm_job_trouble(const NsPool *pool, NsHostlist *lost)

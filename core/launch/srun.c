@@ -35,7 +35,7 @@ static void add_options(GPtrArray *argv, const NsLaunch *launch)
         ns_words_addf(argv, "--gpus-per-node=%u", launch->gpus_per_node);
     add_text(argv, "--cpu-bind", launch->bind ? ns_bind_names[launch->bind] : NULL);
     add_text(argv, "--mpi", launch->mpi_plugin);
-    ns_words_add(argv, "--kill-on-bad-exit=1");
+    ns_words_addf(argv, "--kill-on-bad-exit=%d", !launch->survives);
     add_text(argv, "--job-name", launch->step_name);
     if (launch->scheduler)
         ns_slurm_add_options(argv, launch->scheduler, FALSE);

@@ -146,3 +146,11 @@ gboolean ns_case_selected(const char *id, const char *const *patterns)
     }
     return !patterns;
 }
+
+gboolean ns_result_has_limit_of(const NsResult *result, NsLimitKind kind)
+{
+    NS_EACH_VALUE (const NsLimit, limit, result->spec.limits)
+        if (limit->kind == kind)
+            return TRUE;
+    return FALSE;
+}

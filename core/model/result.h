@@ -108,3 +108,5 @@ const NsBaseline *ns_result_baseline(const NsResult *result, const NsMetric *row
 /* Tells whether one of the patterns, in which * and ? are wildcards, matches some whole parts of a case's id
  * between its slashes. NULL patterns select every case. */
 gboolean ns_case_selected(const char *id, const char *const *patterns);
+
+gboolean ns_result_has_limit_of(const NsResult *result, NsLimitKind kind);

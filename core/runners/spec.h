@@ -67,6 +67,8 @@ typedef struct {
 
     bool takes_iterations; /* `iterations` and `warmup` */
     bool takes_variant;    /* `variant: cuda` reaches the runner as memory=cuda */
+    bool one_sided;        /* it may use MPI's one-sided operations */
+    bool exclusive;        /* no other case may run beside it, even under --jobs */
     bool hidden;           /* netsuite starts it for its own ends; a suite cannot name it */
 
     /* It must outlive dead nodes and links, so the runner makes no collective call for it: its group has only

@@ -205,9 +205,9 @@ NsJournal *ns_journal_reopen(const char *folder, GError **error)
     return g_steal_pointer(&journal);
 }
 
-void ns_journal_resume(NsJournal *journal)
+void ns_journal_resume(NsJournal *journal, gboolean afresh)
 {
-    append(journal, "resume", json_pack("{so}", "process", this_process()));
+    append(journal, "resume", json_pack("{so sb}", "process", this_process(), "afresh", afresh));
 }
 
 void ns_journal_free(NsJournal *journal)

@@ -21,7 +21,7 @@ NsJournal *ns_journal_create(const char *results, NsRun *run, json_t *request, c
 
 /* Takes a stored run over, unless it is still live. Load it after this, then call ns_journal_resume(). */
 NsJournal *ns_journal_reopen(const char *folder, GError **error);
-void ns_journal_resume(NsJournal *journal);
+void ns_journal_resume(NsJournal *journal, gboolean afresh); /* afresh: with a new plan, and no attempts */
 
 void ns_journal_free(NsJournal *journal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NsJournal, ns_journal_free)

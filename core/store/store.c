@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include "model/codec.h"
+#include "util/array.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -74,6 +75,7 @@ typedef struct {
     NsRun *run;
     json_t *state;
     GHashTable *cases; /* id -> NsResult */
+    gboolean strays;   /* attempts for cases that the plan lacks, which only a new plan excuses */
 } Reader;
 
 /* Each of these returns FALSE for a record that netsuite cannot have written. */
@@ -120,6 +122,13 @@ static gboolean read_start(Reader *reader, json_t *record)
 
 static gboolean read_resume(Reader *reader, json_t *record)
 {
+    if (ns_json_get_flag(record, "afresh")) {
+        reader->strays = FALSE;
+        NS_EACH (NsResult, result, reader->run->results) {
+            g_ptr_array_set_size(result->attempts, 0);
+            result->finished = FALSE;
+        }
+    }
     reader->run->ended = 0;
     reader->run->signal = 0;
     reader->run->stop_cause = NS_CAUSE_NONE;
@@ -173,8 +182,9 @@ static gboolean read_attempt(Reader *reader, json_t *record)
     NsAttempt *attempt = result ? ns_attempt_decode(record) : NULL;
     const json_t *baselines = json_object_get(record, "baselines");
 
+    reader->strays |= !result;
     if (!attempt)
-        return FALSE;
+        return id && !result;
     g_ptr_array_add(result->attempts, attempt);
     result->finished = ns_json_get_flag(record, "finished");
     if (baselines) {
@@ -267,13 +277,13 @@ NsRun *ns_store_load_state(const char *folder, json_t **state, GError **error)
     g_autoptr(NsRun) run = ns_run_new();
     g_autoptr(json_t) kept = json_object();
     g_autoptr(GHashTable) cases = g_hash_table_new(g_str_hash, g_str_equal);
-    Reader reader = {run, kept, cases};
+    Reader reader = {run, kept, cases, FALSE};
 
     run->folder = ns_path_absolute(folder, NULL);
     if (!read_records(&reader, NS_PLAN_FILE, read_plan_record, FALSE, error) ||
         !read_records(&reader, NS_JOURNAL_FILE, read_journal_record, TRUE, error))
         return NULL;
-    if (!run->id || ns_json_get_integer(kept, "cases", -1) != run->results->len) {
+    if (!run->id || reader.strays || ns_json_get_integer(kept, "cases", -1) != run->results->len) {
         ns_fail(error, NS_ERROR_SYSTEM, "the run is damaged: %s/%s is cut short", run->folder,
                 run->id ? NS_PLAN_FILE : NS_JOURNAL_FILE);
         return NULL;

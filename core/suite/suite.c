@@ -172,13 +172,18 @@ NsSuite *ns_suite_load(const char *source, const NsSuiteOptions *options, GError
         *strrchr(name, '.') = '\0';
     filled.folder = options->folder ? options->folder : folder;
     filled.name = options->name ? options->name : name;
-    return document ? ns_suite_parse(document, &filled, error) : NULL;
+
+    NsSuite *suite = document ? ns_suite_parse(document, &filled, error) : NULL;
+    if (suite && folder)
+        suite->path = ns_path_absolute(source, NULL);
+    return suite;
 }
 
 void ns_suite_free(NsSuite *suite)
 {
     if (!suite)
         return;
+    g_free(suite->path);
     g_free(suite->folder);
     g_ptr_array_unref(suite->tests);
     g_ptr_array_unref(suite->recipes);

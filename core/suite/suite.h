@@ -6,6 +6,7 @@
 typedef struct {
     const char *name;
     const char *description; /* may be NULL */
+    char *path;              /* absolute; NULL if it is no file */
     char *folder;            /* absolute: what its paths are relative to, and where its commands run */
     gboolean whole_set;      /* it judges a set of nodes, which the user must name */
     const NsNode *defaults;  /* may be NULL */

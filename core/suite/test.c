@@ -303,3 +303,10 @@ void ns_test_free(NsTest *test)
     g_array_unref(test->expects);
     g_free(test);
 }
+
+char *ns_test_binary(const NsTest *test, const NsBenchmark *benchmark)
+{
+    if (test->kind == NS_KIND_OSU)
+        return g_strconcat("osu_", benchmark->name, NULL);
+    return g_strdup(test->kind == NS_KIND_COMMAND ? test->words[0] : "netsuite-runner");
+}

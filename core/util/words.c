@@ -1,5 +1,7 @@
 #include "util/words.h"
 
+#include "util/text.h"
+
 #include <string.h>
 
 GPtrArray *ns_words_new(void)
@@ -63,4 +65,13 @@ char **ns_environment_merge(char **env, const char *const *settings)
         env = g_environ_setenv(env, pair[0], pair[1] ? pair[1] : "", TRUE);
     }
     return env;
+}
+
+char **ns_words_redact(const char *const *words)
+{
+    GPtrArray *copy = words ? ns_words_new() : NULL;
+
+    for (; words && *words; words++)
+        g_ptr_array_add(copy, strstr(*words, "://") ? ns_text_redact(*words) : g_strdup(*words));
+    return copy ? ns_words_end(copy) : NULL;
 }

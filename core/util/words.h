@@ -19,3 +19,6 @@ char *ns_words_quote(const char *const *words);
 
 /* Consumes env, a list of "NAME=value" that may be NULL, and returns it with the settings on top. */
 char **ns_environment_merge(char **env, const char *const *settings);
+
+/* Returns a copy without the credentials in URLs, or NULL for NULL. Free it with g_strfreev(). */
+char **ns_words_redact(const char *const *words);

@@ -181,6 +181,8 @@ static bool gives(const char *const *arguments, const char *metric)
 const NsrBuiltin nsr_congestion_builtins[] = {
     {
         .name = "congestion",
+        .one_sided = true,
+        .exclusive = true,
         .summary = "how much heavy traffic on other nodes slows a job, by GPCNeT's method",
         .options = options,
         .metrics = metrics,

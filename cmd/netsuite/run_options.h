@@ -1,0 +1,20 @@
+/* run_options.h: the options of the commands that plan or start a run, and the steps that they share. */
+#pragma once
+#include "run/run.h"
+
+extern const GOptionEntry ns_vars_options[];      /* --set, --limits */
+extern const GOptionEntry ns_selection_options[]; /* --only, --disruptive, --single-node */
+extern const GOptionEntry ns_nodes_options[];     /* --launcher, --nodes, --hosts, --slots */
+extern const GOptionEntry ns_scheduler_options[]; /* --partition and the like */
+extern const GOptionEntry ns_conduct_options[];   /* --jobs, --allow-missing, --learn */
+
+/* Returns what those options ask for, with --results and --cache. It lives until netsuite exits. */
+NsRequest ns_option_request(const NsSiteFile *site);
+
+NsSuiteOptions ns_option_suite(const NsSiteFile *site);
+
+/* Runs the suite with progress on stderr, writes the reports and returns the exit status. */
+int ns_run_and_report(const NsSuite *suite, const NsSiteFile *site, GError **error);
+
+/* Writes the reports on a judged run and returns its exit status. */
+int ns_conclude(NsRun *run, GError **error);

@@ -1,0 +1,15 @@
+#include "run/driver.h"
+
+#include <string.h>
+
+static const NsDriver *const drivers[] = {
+    NULL,
+};
+
+const NsDriver *ns_driver_for(const NsPlanned *planned)
+{
+    for (const NsDriver *const *driver = drivers; planned->benchmark->builtin && *driver; driver++)
+        if (strcmp((*driver)->builtin, planned->benchmark->name) == 0)
+            return *driver;
+    return NULL;
+}
