@@ -94,6 +94,16 @@ static void add_runner_arguments(GPtrArray *words, const NsPlanned *planned)
         ns_words_addf(words, "memory=%s", planned->result->spec.variant);
 }
 
+/* Tells a builtin something about the fabric, if it has that option and the test leaves it unset. */
+static void add_fabric_fact(GPtrArray *words, const NsPlanned *planned, const char *name, guint value)
+{
+    const NsrBuiltin *builtin = planned->benchmark->builtin;
+
+    if (value && builtin && nsr_builtin_option(builtin, name) &&
+        !ns_with_get(NS_WORDS(planned->test->words), builtin, name))
+        ns_words_addf(words, "%s=%u", name, value);
+}
+
 /* OSU takes its GPU's number from the first of these variables, and knows nothing of most launchers' own. */
 static void add_wrapper(GPtrArray *words, const NsPlanned *planned, const NsLauncher *launcher,
                         const NsLaunch *launch, gboolean counts_tasks)
@@ -190,6 +200,8 @@ NsCaseCommand ns_case_command(NsSession *session, const NsPlanned *planned, cons
         add_expanded(words, NS_WORDS(test->words + 1), &planned->result->spec);
     if (test->kind == NS_KIND_BUILTIN && session->request.runner && launch.tasks > 1)
         ns_words_addf(words, "ranks=%u", launch.tasks);
+    add_fabric_fact(words, planned, "switches", ns_topology_span(session->topology, launch.hosts));
+    add_fabric_fact(words, planned, "fabric_nodes", ns_topology_size(session->topology));
     ns_words_extend(words, order->words);
 
     g_auto(GStrv) task = ns_words_end(words);

@@ -202,3 +202,8 @@ guint ns_topology_span(const NsTopology *topology, const NsHostlist *hosts)
     }
     return g_hash_table_size(seen);
 }
+
+guint ns_topology_size(const NsTopology *topology)
+{
+    return topology ? g_hash_table_size(topology->leaves) : 0;
+}
