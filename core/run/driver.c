@@ -1,8 +1,11 @@
 #include "run/driver.h"
 
+#include "run/scan.h"
+
 #include <string.h>
 
 static const NsDriver *const drivers[] = {
+    &ns_scan_driver,
     NULL,
 };
 

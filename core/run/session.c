@@ -242,3 +242,18 @@ const char *ns_session_one_sided(NsSession *session, gboolean one_host)
     session->one_sided_known[one_host] = TRUE;
     return session->one_sided[one_host];
 }
+
+void ns_session_lose(NsSession *session, const NsHostlist *hosts, const char *reason)
+{
+    g_autoptr(NsHostlist) news = ns_hostlist_without(hosts, session->lost);
+
+    ns_hostlist_add_all(session->lost, news);
+    for (guint i = 0; i < ns_hostlist_count(news); i++) {
+        const NsUntested node = {ns_hostlist_get(news, i), g_intern_string(reason)};
+
+        ns_session_say(session, "going on without the node %s (%s)", node.host, reason);
+        g_array_append_val(session->run->untested, node);
+    }
+    if (ns_hostlist_count(news))
+        ns_journal_nodes(session->journal, session->run, session->planned_slots);
+}

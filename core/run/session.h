@@ -27,7 +27,7 @@ typedef struct {
     NsHostlist *asked; /* --hosts */
     NsPoolRequest pool_request;
     NsPool *pool;
-    NsHostlist *lost;     /* the pool's hosts that the scheduler has given up since */
+    NsHostlist *lost;     /* the pool's hosts that have died since */
     NsTopology *topology; /* may be NULL */
 
     NsRun *run;
@@ -62,6 +62,9 @@ void ns_session_stop(NsSession *session, NsCause cause, const char *format, ...)
 
 /* Tells whether to start nothing more: after ns_session_stop(), a signal, or a write that failed. */
 gboolean ns_session_stopped(NsSession *session);
+
+/* Goes on without these hosts, and lists those that are not lost already as untested for this reason. */
+void ns_session_lose(NsSession *session, const NsHostlist *hosts, const char *reason);
 
 void ns_session_say(const NsSession *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

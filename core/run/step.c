@@ -101,22 +101,6 @@ static char *sign_of_cancelling(const NsOutcome *outcome)
     return line;
 }
 
-static void note_lost_hosts(NsSession *session, const NsHostlist *lost)
-{
-    g_autoptr(NsHostlist) news = ns_hostlist_without(lost, session->lost);
-
-    ns_hostlist_add_all(session->lost, news);
-    for (guint i = 0; i < ns_hostlist_count(news); i++) {
-        const NsUntested node = {ns_hostlist_get(news, i),
-                                 g_intern_static_string("down: lost during the run")};
-
-        ns_session_say(session, "Slurm has lost the node %s", node.host);
-        g_array_append_val(session->run->untested, node);
-    }
-    if (ns_hostlist_count(news))
-        ns_journal_nodes(session->journal, session->run, session->planned_slots);
-}
-
 static void ask_slurm(const NsStep *step, const NsOutcome *outcome)
 {
     NsSession *session = step->session;
@@ -136,7 +120,7 @@ static void ask_slurm(const NsStep *step, const NsOutcome *outcome)
     g_autoptr(NsHostlist) victims = ns_hostlist_without(attempt->hosts, survivors);
     g_autofree char *names = ns_hostlist_format(victims);
 
-    note_lost_hosts(session, lost);
+    ns_session_lose(session, lost, "down: lost during the run");
     if (trouble)
         ns_session_stop(session, NS_CAUSE_INTERRUPTED, "%s", trouble);
     if (attempt->status == NS_FAIL)

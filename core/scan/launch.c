@@ -27,7 +27,7 @@ NsScanLaunch *ns_scan_launch_new(const NsScan *scan, NsScanStage stage)
 {
     g_autoptr(NsScanLaunch) launch = g_new(NsScanLaunch, 1);
 
-    *launch = (NsScanLaunch){stage, ns_scan_plan(scan, stage), ns_hostlist_new(), 0};
+    *launch = (NsScanLaunch){stage, ns_scan_plan(scan, stage), ns_hostlist_new(), 0, bursts[stage]};
     if (!launch->plan->len)
         return NULL;
     for (guint host = 0; host < ns_hostlist_count(scan->hosts); host++)
@@ -51,8 +51,7 @@ char *ns_scan_launch_schedule(const NsScan *scan, const NsScanLaunch *launch)
     const NsMeeting *meetings = (const NsMeeting *)(void *)launch->plan->data;
     GString *text = g_string_new(NULL);
 
-    g_string_printf(text, NSR_SCAN_SCHEDULE " %u %d\n", ns_hostlist_count(launch->hosts),
-                    bursts[launch->stage]);
+    g_string_printf(text, NSR_SCAN_SCHEDULE " %u %d\n", ns_hostlist_count(launch->hosts), launch->bursts);
     for (guint i = 0; i < ns_hostlist_count(launch->hosts); i++)
         g_string_append_printf(text, "%s\n", ns_hostlist_get(launch->hosts, i));
     for (guint i = 0, stop = 0; i < launch->plan->len; i++) {

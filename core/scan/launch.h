@@ -8,6 +8,7 @@ typedef struct {
     GArray *plan;      /* NsMeeting */
     NsHostlist *hosts; /* the present ones */
     guint lead;        /* the rank that calls the rounds: one with no hang behind it */
+    int bursts;        /* timed ones in each direction */
 } NsScanLaunch;
 
 /* Returns NULL if the stage needs no launch. */

@@ -1,4 +1,5 @@
 #include "runners/clock.h"
+#include "runners/scan/protocol.h"
 
 #ifdef NSR_HAVE_MPI
 #include "runners/scan/meeting.h"
@@ -6,8 +7,6 @@
 #include <sys/param.h>
 
 #define AGREEMENT 0.98
-
-enum { MOST_BURSTS = 4 }; /* for each that was ordered */
 
 /* Tags below the first are the lead's, and MPI promises them only up to 32767. */
 enum { FIRST_TAG = 16, TAG_PAIRS = 16000 };
@@ -18,7 +17,7 @@ bool nsr_bursts_add(NsrBursts *bursts, const NsrJob *job, int ordered, double ra
     bursts->second = MAX(bursts->second, MIN(bursts->best, rate));
     bursts->best = MAX(bursts->best, rate);
     bursts->seconds += seconds;
-    return bursts->seconds < MOST_BURSTS * ordered * nsr_job_number(job, "duration") &&
+    return bursts->seconds < NSR_SCAN_MOST_BURSTS * ordered * nsr_job_number(job, "duration") &&
            (bursts->count < ordered || bursts->second < AGREEMENT * bursts->best);
 }
 
@@ -47,7 +46,7 @@ void nsr_meeting_report(const NsrOrder *order, const char *first_device, const c
 
 double nsr_meeting_allowance(const NsrJob *job, int bursts)
 {
-    return nsr_job_number(job, "patience") + 4 * MOST_BURSTS * bursts * nsr_job_number(job, "duration");
+    return nsr_scan_allowance(nsr_job_number(job, "patience"), nsr_job_number(job, "duration"), bursts);
 }
 
 NsrTalk nsr_meeting_talk(const NsrJob *job, const NsrOrder *order)

@@ -40,7 +40,7 @@ bool nsr_bursts_add(NsrBursts *bursts, const NsrJob *job, int ordered, double ra
 void nsr_meeting_report(const NsrOrder *order, const char *first_device, const char *second_device,
                         const NsrFigures *figures);
 
-/* Returns the seconds that a meeting may take on one rail. */
+/* Returns nsr_scan_allowance() for the job's options. */
 double nsr_meeting_allowance(const NsrJob *job, int bursts);
 
 /* Returns a talk with the order's partner, which lasts for one allowance. */

@@ -297,7 +297,8 @@ static bool meet(void *state, const NsrOrder *order)
     return true;
 }
 
-const NsrTransport nsr_scan_over_rdma = {open_rails, excuse, introduce, meet, close_rails, .slack = 4};
+const NsrTransport nsr_scan_over_rdma = {open_rails, excuse,      introduce,
+                                         meet,       close_rails, NSR_SCAN_RDMA_SLACK};
 
 #elif defined(NSR_HAVE_MPI)
 #include "runners/scan/meeting.h"
