@@ -210,8 +210,11 @@ void ns_json_write_run(FILE *out, const NsRun *run, const NsReportStyle *style G
 
 void ns_json_write_plan(FILE *out, const NsRun *plan, const NsReportStyle *style G_GNUC_UNUSED)
 {
+    json_t *head = encode_run(plan);
+
+    json_object_del(head, "started"); /* so that two plans can be compared with diff */
     fprintf(out, "{\"schema\":%d", SCHEMA);
-    print_member(out, "run", encode_run(plan));
+    print_member(out, "run", head);
     print_cases(out, plan, encode_planned);
     print_member(out, "notes", encode_notes(plan));
     fputs("}\n", out);

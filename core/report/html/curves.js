@@ -48,7 +48,8 @@ function seriesOf(figures, xOf, other, another) {
 /** @param {Figure[]} figures of one test, benchmark and metric @returns {Chart[]} */
 function chartsOf(figures) {
   const {owner, name, unit} = figures[0];
-  const title = owner.test === owner.benchmark || !owner.benchmark ? owner.test : `${owner.test} / ${owner.benchmark}`;
+  const named = owner.test !== owner.benchmark && owner.id.startsWith(`${owner.test}/${owner.benchmark}/`);
+  const title = named ? `${owner.test}/${owner.benchmark}` : owner.test;
   const hosts = [...new Set(figures.map(hostsOf))];
   const places = new Map(hosts.map((each, index) => [each, index]));
   /** @param {string} axis @param {Series[]} series @param {(x: number) => string} xText @returns {Chart} */
