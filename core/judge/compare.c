@@ -98,10 +98,9 @@ static void compare_rows(NsComparison *comparison, const NsResult *before, const
 /* The switches are left out: whoever compares two runs may want to see just what they cost. */
 static const char *shape_in(const NsRun *run, const NsResult *result)
 {
-    NsShape shape = ns_shape_of(run, result);
+    const NsShape shape = ns_shape_of(run, result);
 
-    shape.switches = 0;
-    return ns_shape_text(&shape);
+    return ns_shape_text_anywhere(&shape);
 }
 
 static void compare_measured(NsComparison *comparison, const NsResult *before, const NsResult *after,

@@ -39,3 +39,11 @@ const char *ns_shape_text(const NsShape *shape)
         g_string_append(text, ", shared memory");
     return g_intern_string(text->str);
 }
+
+const char *ns_shape_text_anywhere(const NsShape *shape)
+{
+    NsShape anywhere = *shape;
+
+    anywhere.switches = 0;
+    return ns_shape_text(&anywhere);
+}

@@ -7,6 +7,7 @@
 #include "run/fixtures.h"
 #include "run/schedule.h"
 #include "run/undo.h"
+#include "run/versions.h"
 #include "store/store.h"
 #include "util/array.h"
 #include "util/error.h"
@@ -148,8 +149,12 @@ static NsRun *carry_out(NsSession *session)
     ns_journal_facts(session->journal, run);
     record_nodes(session);
     if (!ns_session_stopped(session)) {
+        const gint64 begun = now();
+
         ns_undo_all(session);
+        ns_versions_before_cases(session);
         ns_schedule_run(session);
+        ns_versions_after_cases(session, (double)(now() - begun));
     }
     g_clear_pointer(&session->pool, ns_pool_free);
 

@@ -22,8 +22,8 @@ struct NsHistory {
     gboolean learn;
     /* The rest is NULL until the first baseline is asked for. */
     NsIndex *index;
-    const GPtrArray *earlier; /* NsIndexed: the other runs of this suite on this site; or NULL */
-    GHashTable *accepted;     /* the latest NsAccepted, by row key */
+    GPtrArray *earlier;   /* NsIndexed: the runs of this suite on this site that count, newest first */
+    GHashTable *accepted; /* the latest NsAccepted, by row key */
     GPtrArray *notes;
     gboolean refused;
     NsRun *last_good; /* the one that was read last, since a night's regressions mostly share it */
@@ -63,6 +63,7 @@ void ns_history_free(NsHistory *history)
     if (!history)
         return;
     ns_index_close(history->index);
+    g_clear_pointer(&history->earlier, g_ptr_array_unref);
     g_clear_pointer(&history->accepted, g_hash_table_unref);
     g_clear_pointer(&history->notes, g_ptr_array_unref);
     ns_run_free(history->last_good);
@@ -70,7 +71,12 @@ void ns_history_free(NsHistory *history)
     g_free(history);
 }
 
-static void read_acceptances(NsHistory *history, NsIndexed *run)
+static gboolean is_before(const char *id, const char *until)
+{
+    return !until || strcmp(id, until) < 0;
+}
+
+static void read_acceptances(NsHistory *history, NsIndexed *run, const char *until)
 {
     g_autofree char *folder = ns_index_folder(history->index, run);
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(NsAccepted));
@@ -82,7 +88,7 @@ static void read_acceptances(NsHistory *history, NsIndexed *run)
         const guint64 key = ns_row_key(row->case_id, ns_shape_text(&row->shape), &row->row);
         const Acceptance *known = g_hash_table_lookup(history->accepted, &key);
 
-        if (known && known->accepted.time > row->time)
+        if (!is_before(row->after, until) || (known && known->accepted.time > row->time))
             continue;
 
         Acceptance *acceptance = g_new(Acceptance, 1);
@@ -104,14 +110,21 @@ static gboolean was_founded(NsHistory *history)
     return FALSE;
 }
 
-static void consult(NsHistory *history, const char *live)
+/* Leaves out the run `own`, and what came after the run `until`. Both may be NULL. */
+static void consult(NsHistory *history, const char *own, const char *until)
 {
-    history->index = ns_index_open(history->results, live);
-    history->earlier = ns_index_series(history->index, history->run->suite, history->run->site);
+    history->index = ns_index_open(history->results, own);
+    history->earlier = g_ptr_array_new();
     history->accepted = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     history->notes = ns_words_new();
-    NS_EACH (NsIndexed, run, history->earlier)
-        read_acceptances(history, run);
+
+    const GPtrArray *series = ns_index_series(history->index, history->run->suite, history->run->site);
+    NS_EACH (NsIndexed, run, series) {
+        if (is_before(ns_indexed_id(run), until)) {
+            g_ptr_array_add(history->earlier, run);
+            read_acceptances(history, run, until);
+        }
+    }
     history->refused = !history->learn && !was_founded(history);
 }
 
@@ -272,7 +285,7 @@ void ns_history_attach(NsHistory *history, NsResult *result)
         if (!limit)
             continue;
         if (!history->index)
-            consult(history, history->run->id);
+            consult(history, history->run->id, history->run->ended ? history->run->id : NULL);
 
         const NsBaseline baseline = draw_baseline(history, result, shape_text, row, limit);
         set_baseline(result, row, &baseline);
@@ -328,10 +341,10 @@ GArray *ns_history_accept(const NsRun *run, const char *const *only, const char 
     g_autoptr(GArray) accepted = g_array_new(FALSE, FALSE, sizeof(NsAccepted));
     guint rows = 0;
 
-    consult(history, NULL);
+    consult(history, NULL, NULL);
     const NsAccepted entry = {
         .time = g_get_real_time(),
-        .after = g_intern_string(history->earlier ? ns_indexed_id(history->earlier->pdata[0]) : run->id),
+        .after = g_intern_string(history->earlier->len ? ns_indexed_id(history->earlier->pdata[0]) : run->id),
         .user = g_intern_string(g_get_user_name()),
         .reason = g_intern_string(reason)};
     NS_EACH (const NsResult, result, run->results)

@@ -4,7 +4,8 @@
 
 typedef struct NsHistory NsHistory;
 
-/* Reads nothing until a baseline is asked for. run is the one in progress, and must outlive the history. */
+/* Reads nothing until a baseline is asked for. run must outlive the history. If it has ended, it gets the
+ * history that it had when it started. */
 NsHistory *ns_history_open(const char *results, const NsRun *run, gboolean learn);
 void ns_history_free(NsHistory *history); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NsHistory, ns_history_free)

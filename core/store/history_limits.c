@@ -13,19 +13,23 @@
 
 typedef struct {
     guint64 key;
-    const char *case_id;
     NsMetric row;
     GArray *values; /* double */
 } Pool;
 
-/* The strings are interned. */
+/* The strings here and below are interned. */
+typedef struct {
+    const char *id;
+    const char *shape; /* in which it last passed, or NULL */
+    GPtrArray *pools;
+} Case;
+
 typedef struct {
     const char *const *patterns;
     const char *suite, *site;
-    GPtrArray *pools;
-    GHashTable *by_key;
-    GHashTable *shapes;  /* of the cases that have a pool, by id */
-    GPtrArray *unpassed; /* ids, with repeats */
+    GPtrArray *cases;   /* in the newest run's order */
+    GHashTable *by_id;  /* Case */
+    GHashTable *by_key; /* Pool */
 } Gatherer;
 
 static void pool_free(gpointer data)
@@ -34,14 +38,34 @@ static void pool_free(gpointer data)
     g_free(data);
 }
 
-static Pool *find_pool(const Gatherer *gatherer, guint64 key, const char *case_id, const NsMetric *row)
+static void case_free(gpointer data)
 {
+    g_ptr_array_unref(((Case *)data)->pools);
+    g_free(data);
+}
+
+static Case *find_case(const Gatherer *gatherer, const char *id)
+{
+    Case *found = g_hash_table_lookup(gatherer->by_id, id);
+
+    if (!found) {
+        found = g_new(Case, 1);
+        *found = (Case){g_intern_string(id), NULL, g_ptr_array_new_with_free_func(pool_free)};
+        g_ptr_array_add(gatherer->cases, found);
+        g_hash_table_insert(gatherer->by_id, g_strdup(id), found);
+    }
+    return found;
+}
+
+static Pool *find_pool(const Gatherer *gatherer, const Case *owner, const NsMetric *row)
+{
+    const guint64 key = ns_row_key(owner->id, owner->shape, row);
     Pool *pool = g_hash_table_lookup(gatherer->by_key, &key);
 
     if (!pool) {
         pool = g_new(Pool, 1);
-        *pool = (Pool){key, case_id, *row, g_array_new(FALSE, FALSE, sizeof(double))};
-        g_ptr_array_add(gatherer->pools, pool);
+        *pool = (Pool){key, *row, g_array_new(FALSE, FALSE, sizeof(double))};
+        g_ptr_array_add(owner->pools, pool);
         g_hash_table_insert(gatherer->by_key, &pool->key, pool);
     }
     return pool;
@@ -50,26 +74,21 @@ static Pool *find_pool(const Gatherer *gatherer, guint64 key, const char *case_i
 static void gather_result(const Gatherer *gatherer, const NsRun *run, const NsResult *result,
                           const GArray *digest)
 {
-    const NsShape own = ns_shape_of(run, result);
-    /* A fixed limit holds wherever the scheduler puts the case, so the switches make no shape here. */
-    const NsShape unplaced = {own.tasks, own.nodes, 0, own.variant, own.single_node};
-    const char *own_text = ns_shape_text(&own), *shape = ns_shape_text(&unplaced);
-    const char *newest = g_hash_table_lookup(gatherer->shapes, result->spec.id);
+    Case *owner = find_case(gatherer, result->spec.id);
+    const NsShape shape = ns_shape_of(run, result);
+    const char *placed = ns_shape_text(&shape);
+    /* A fixed limit holds wherever the scheduler puts the case. */
+    const char *anywhere = ns_shape_text_anywhere(&shape);
 
-    if (!newest)
-        g_hash_table_insert(gatherer->shapes, g_strdup(result->spec.id), g_strdup(shape));
-    else if (strcmp(newest, shape) != 0)
+    if (result->status != NS_PASS || (owner->shape && owner->shape != anywhere))
         return;
+    owner->shape = anywhere;
     NS_EACH_VALUE (const NsMetric, row, result->metrics) {
         /* A builtin's figure without a direction describes the test, not its outcome. */
-        if (row->better == NS_BETTER_UNKNOWN && result->spec.kind != NS_KIND_COMMAND)
-            continue;
-        if (!(ns_digest_find(digest, ns_row_key(result->spec.id, own_text, row))->flags & NS_DIGEST_GOOD))
-            continue;
+        const gboolean outcome = row->better != NS_BETTER_UNKNOWN || result->spec.kind == NS_KIND_COMMAND;
 
-        const Pool *pool = find_pool(gatherer, ns_row_key(result->spec.id, shape, row),
-                                     g_intern_string(result->spec.id), row);
-        g_array_append_vals(pool->values, &row->value, 1);
+        if (outcome && ns_digest_find(digest, ns_row_key(owner->id, placed, row))->flags & NS_DIGEST_GOOD)
+            g_array_append_vals(find_pool(gatherer, owner, row)->values, &row->value, 1);
     }
 }
 
@@ -91,14 +110,9 @@ static gboolean gather_run(Gatherer *gatherer, const char *folder, NsDrawnLimits
     ns_judge_run(run);
 
     g_autoptr(GArray) digest = ns_digest_of(run);
-    NS_EACH (const NsResult, result, run->results) {
-        if (!ns_case_selected(result->spec.id, gatherer->patterns))
-            continue;
-        if (result->status == NS_PASS)
+    NS_EACH (const NsResult, result, run->results)
+        if (ns_case_selected(result->spec.id, gatherer->patterns))
             gather_result(gatherer, run, result, digest);
-        else
-            ns_words_add(gatherer->unpassed, result->spec.id);
-    }
     return TRUE;
 }
 
@@ -124,7 +138,7 @@ static gboolean gather_runs(Gatherer *gatherer, const GPtrArray *folders, NsDraw
         if (!repeated && !gather_run(gatherer, folder, drawn, error))
             return FALSE;
     }
-    return gatherer->pools->len ||
+    return g_hash_table_size(gatherer->by_key) ||
            ns_fail(error, NS_ERROR_INPUT,
                    "no %scase passed with a figure in these runs; choose good runs from `netsuite history`",
                    gatherer->patterns ? "selected " : "");
@@ -133,26 +147,26 @@ static gboolean gather_runs(Gatherer *gatherer, const GPtrArray *folders, NsDraw
 NsDrawnLimits *ns_limits_draw(const GPtrArray *folders, const char *const *patterns, double tolerance,
                               GError **error)
 {
-    g_autoptr(GPtrArray) pools = g_ptr_array_new_with_free_func(pool_free);
-    g_autoptr(GPtrArray) unpassed = ns_words_new();
+    g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func(case_free);
+    g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_int64_hash, g_int64_equal);
-    g_autoptr(GHashTable) shapes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Gatherer gatherer = {patterns, NULL, NULL, pools, by_key, shapes, unpassed};
+    Gatherer gatherer = {patterns, NULL, NULL, cases, by_id, by_key};
     g_autoptr(NsDrawnLimits) drawn = g_new(NsDrawnLimits, 1);
 
     *drawn = (NsDrawnLimits){ns_words_new(), g_array_new(FALSE, FALSE, sizeof(NsDrawnLimit)), ns_words_new()};
     if (!gather_runs(&gatherer, folders, drawn, error))
         return NULL;
-    NS_EACH (const Pool, pool, pools) {
-        const double *values = (const void *)pool->values->data;
-        const NsDrawnLimit limit = {pool->case_id, pool->row,
-                                    ns_baseline_of_values(values, pool->values->len, &pool->row, tolerance)};
+    NS_EACH (const Case, one, cases) {
+        if (!one->shape)
+            ns_words_add(drawn->left_out, one->id);
+        NS_EACH (const Pool, pool, one->pools) {
+            const double *values = (const void *)pool->values->data;
+            const NsDrawnLimit limit = {
+                one->id, pool->row, ns_baseline_of_values(values, pool->values->len, &pool->row, tolerance)};
 
-        g_array_append_val(drawn->limits, limit);
+            g_array_append_val(drawn->limits, limit);
+        }
     }
-    NS_EACH (const char, id, unpassed)
-        if (g_hash_table_insert(shapes, g_strdup(id), NULL))
-            ns_words_add(drawn->left_out, id);
     return g_steal_pointer(&drawn);
 }
 

@@ -161,6 +161,23 @@ static void test_accept_older_runs(G_GNUC_UNUSED gpointer fixture, G_GNUC_UNUSED
     g_assert_cmpstr(verdict((Night){.value = 80}), ==, "regression");
 }
 
+static void test_stored_run_ignores_later_ones(G_GNUC_UNUSED gpointer fixture,
+                                               G_GNUC_UNUSED gconstpointer data)
+{
+    teach((Night){.value = 100});
+
+    g_autoptr(NsRun) run = store((Night){.value = 80});
+    g_assert_cmpuint(accept_run(run), ==, 1);
+    g_assert_cmpstr(verdict((Night){.value = 80}), ==, "pass");
+
+    g_autoptr(NsHistory) history = ns_history_open(results, run, TRUE);
+    NsResult *result = run->results->pdata[0];
+    run->ended = 1;
+    g_clear_pointer(&result->baselines, g_array_unref);
+    ns_history_attach(history, result);
+    g_assert_cmpfloat(g_array_index(result->baselines, NsBaseline, 0).centre, ==, 100);
+}
+
 static void test_trends(G_GNUC_UNUSED gpointer fixture, G_GNUC_UNUSED gconstpointer data)
 {
     teach((Night){.value = 100});
@@ -191,6 +208,7 @@ int main(int argc, char **argv)
                       tear_down);
     g_test_add_vtable("/history/shared", 0, NULL, set_up, test_shared_history_judges_alone, tear_down);
     g_test_add_vtable("/history/accept-older-runs", 0, NULL, set_up, test_accept_older_runs, tear_down);
+    g_test_add_vtable("/history/stored-run", 0, NULL, set_up, test_stored_run_ignores_later_ones, tear_down);
     g_test_add_vtable("/history/trends", 0, NULL, set_up, test_trends, tear_down);
     return g_test_run();
 }
