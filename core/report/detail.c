@@ -222,6 +222,10 @@ static char *read_end(const char *path, gsize bytes)
     if (got <= 0)
         return NULL;
 
+    /* A program on a pseudo-terminal ends its lines in CR LF. */
+    for (char *at = block; (at = memmem(at, block + got - at, "\r\n", 2));)
+        *at = ' ';
+
     const char *cut = file.st_size > got ? memchr(block, '\n', got - 1) : NULL;
     const char *start = cut ? cut + 1 : block;
     return g_strchomp(ns_text_printable(start, block + got - start));

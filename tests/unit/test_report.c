@@ -308,7 +308,7 @@ static void test_crash_keeps_rows_and_log(void)
     ns_attempt_blame(attempt, NS_CAUSE_CRASH, "killed by signal 11");
     for (int i = 0; i < 2000; i++)
         g_string_append_printf(log, "line %d\n", i);
-    g_string_append_len(log, "nul\0 and \xff\n", 11);
+    g_string_append_len(log, "nul\0 and \xff\r\n", 12);
 
     g_autofree char *path = g_build_filename(run->folder, "err", NULL);
     g_assert_true(g_file_set_contents(path, log->str, log->len, NULL));
