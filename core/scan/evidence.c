@@ -5,12 +5,11 @@
 #include "util/stats.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #define SIGMAS 3.0
 /* However much the peers scatter, these shares of their median are slow. */
 #define LEAST_BANDWIDTH_RATIO 0.5
-#define LEAST_LATENCY_RATIO 0.1
+#define LEAST_LATENCY_RATIO 0.05
 /* Each uplink on a path is one more switch, which may add this share of a neighbour's latency. */
 #define LATENCY_PER_UPLINK 0.25
 
@@ -56,27 +55,26 @@ static void enter_meeting(NsScanEvidence *evidence, const NsMeeting *meeting)
     }
 }
 
-/* Adds each end's best scores of the survey to peers. Later stages would move the yardstick that chose them.
- */
-static void collect_peers(const NsScanEvidence *evidence, GArray *bandwidths, GArray *latencies)
+/* Only the survey sets the yardsticks: later stages would move the ones that chose them. */
+static void credit_ends(const NsPair *pair)
 {
-    const guint ends = evidence->fabric->ends;
-    g_autofree double *best = g_new0(double, (gsize)ends *NS_ASPECTS);
+    const NsPath ends_only = {{pair->ends[0], pair->ends[1]}, 2, 1};
 
-    NS_EACH (const NsPair, pair, evidence->pairs) {
-        const NsPath ends_only = {{pair->ends[0], pair->ends[1]}, 2, 1};
+    for (guint side = 0; side < 2; side++)
+        for (NsAspect aspect = 0; aspect < NS_ASPECTS; aspect++) {
+            double *best = &pair->ends[side]->surveyed[ns_path_aspect(&ends_only, side, aspect)];
 
-        for (guint side = 0; side < 2; side++)
-            for (NsAspect aspect = 0; aspect < NS_ASPECTS; aspect++) {
-                double *slot =
-                    &best[pair->ends[side]->index * NS_ASPECTS + ns_path_aspect(&ends_only, side, aspect)];
+            *best = MAX(*best, pair->surveyed[aspect]);
+        }
+}
 
-                *slot = MAX(*slot, pair->surveyed[aspect]);
-            }
-    }
-    for (guint i = 0; i < ends * NS_ASPECTS; i++)
-        if (best[i] > 0)
-            g_array_append_val(i % NS_ASPECTS == NS_LATENCY ? latencies : bandwidths, best[i]);
+static void collect_peers(const NsFabric *fabric, GArray *bandwidths, GArray *latencies)
+{
+    NS_EACH (const NsPart, part, fabric->parts)
+        for (NsAspect aspect = 0; aspect < NS_ASPECTS; aspect++)
+            if (part->surveyed[aspect] > 0)
+                g_array_append_vals(aspect == NS_LATENCY ? latencies : bandwidths, &part->surveyed[aspect],
+                                    1);
 }
 
 /* Returns the least score that the user's fixed limits allow, or 0. */
@@ -104,6 +102,27 @@ static NsYardstick draw_yardstick(GArray *peers, double ratio, double least_rati
                          spread.centre};
 }
 
+/* On busy nodes a latency jumps by multiples, which each end's best hides. Pairs of two quick ends show it:
+ * the line goes twice as far out, by ratio, as the slowest eighth of them, and a single odd pair does not
+ * move it. */
+static void allow_for_jitter(NsScanEvidence *evidence)
+{
+    NsYardstick *yardstick = &evidence->yardsticks[NS_LATENCY];
+    const double line = yardstick->centre * yardstick->ratio;
+    g_autofree double *scores = g_new(double, evidence->pairs->len);
+    guint count = 0;
+
+    NS_EACH (const NsPair, pair, evidence->pairs)
+        if (pair->surveyed[NS_LATENCY] > 0 && pair->ends[0]->parent == pair->ends[1]->parent &&
+            MIN(pair->ends[0]->surveyed[NS_LATENCY], pair->ends[1]->surveyed[NS_LATENCY]) >= line)
+            scores[count++] = pair->surveyed[NS_LATENCY];
+    if (count < 2)
+        return;
+
+    const double share = ns_nth_lowest(scores, count, MAX(1, count / 8)) / yardstick->centre;
+    yardstick->ratio = MIN(yardstick->ratio, MAX(LEAST_LATENCY_RATIO, share * share));
+}
+
 static void find_usual(NsScanEvidence *evidence, NsAspect aspect)
 {
     NsYardstick *yardstick = &evidence->yardsticks[aspect];
@@ -126,11 +145,12 @@ static void draw_yardsticks(const NsScan *scan, const GPtrArray *all, NsScanEvid
     /* Rails may differ by design, but the only pair on a rail has no other peers. */
     NS_EACH (const NsScanEvidence, other, all)
         if (other == evidence || evidence->fabric->ends == 2)
-            collect_peers(other, bandwidths, latencies);
+            collect_peers(other->fabric, bandwidths, latencies);
     evidence->yardsticks[NS_SENDING] = evidence->yardsticks[NS_RECEIVING] = draw_yardstick(
         bandwidths, 1 - scan->tolerance, LEAST_BANDWIDTH_RATIO, floor_of(scan, rail, NS_SENDING));
     evidence->yardsticks[NS_LATENCY] = draw_yardstick(latencies, 1 / (1 + scan->latency_tolerance),
                                                       LEAST_LATENCY_RATIO, floor_of(scan, rail, NS_LATENCY));
+    allow_for_jitter(evidence);
     for (NsAspect aspect = 0; aspect < NS_ASPECTS; aspect++)
         find_usual(evidence, aspect);
 }
@@ -186,6 +206,8 @@ GPtrArray *ns_evidence_of(const NsScan *scan)
         evidence->by_end = ns_pair_table_new();
         NS_EACH_VALUE (const NsMeeting, meeting, scan->meetings)
             enter_meeting(evidence, meeting);
+        NS_EACH (const NsPair, pair, evidence->pairs)
+            credit_ends(pair);
         g_ptr_array_add(all, evidence);
     }
     NS_EACH (NsScanEvidence, evidence, all) {

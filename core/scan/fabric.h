@@ -25,6 +25,7 @@ struct NsPart {
     /* Filled by evidence.h. */
     guint pairs;                  /* that crossed it */
     double best[NS_ASPECTS];      /* of those pairs' scores */
+    double surveyed[NS_ASPECTS];  /* the best in the survey alone; for an end */
     gboolean cleared[NS_ASPECTS]; /* one of them was fast, so this part is */
 };
 

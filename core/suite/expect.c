@@ -189,3 +189,12 @@ gboolean ns_where_allows(const GArray *values, gint64 value)
             return TRUE;
     return !values;
 }
+
+gboolean ns_expect_is_off(const NsNode *node)
+{
+    const NsNode *min = ns_node_get(node, "min"), *max = ns_node_get(node, "max");
+    const char *text = min ? min->text : max ? max->text : NULL;
+
+    return text && ns_keyword_equal(text, "none") && !(min && max) && !ns_node_get(node, "reference") &&
+           !ns_node_get(node, "baseline");
+}

@@ -244,7 +244,7 @@ static gboolean read_expects(NsTest *test, GError **error)
         const NsMetric *metric = ns_expect_find_metric(node, test->metrics, own ? error : NULL);
         if (!metric && own)
             return FALSE;
-        if (!metric)
+        if (!metric || ns_expect_is_off(node))
             continue;
         g_array_set_size(test->expects, test->expects->len + 1);
 

@@ -36,15 +36,27 @@ double ns_robust_sigma(const double *values, gsize count, double centre)
     return MAD_TO_SIGMA * median_in_place(deviations, count);
 }
 
+static double *sorted_copy(const double *values, gsize count)
+{
+    double *sorted = memcpy(g_new(double, count), values, count * sizeof *values);
+
+    qsort(sorted, count, sizeof *sorted, compare_doubles);
+    return sorted;
+}
+
 NsSpread ns_spread_of_good(const double *values, gsize count, gboolean higher_is_better)
 {
-    g_autofree double *sorted = g_new(double, count);
+    g_autofree double *sorted = sorted_copy(values, count);
     const gsize surplus = count % 2 == 0;
     const double *kept = sorted + (higher_is_better ? surplus : 0);
-
-    memcpy(sorted, values, count * sizeof *values);
-    qsort(sorted, count, sizeof *sorted, compare_doubles);
-
     const double centre = kept[(count - surplus) / 2];
+
     return (NsSpread){centre, ns_robust_sigma(kept, count - surplus, centre)};
+}
+
+double ns_nth_lowest(const double *values, gsize count, gsize place)
+{
+    g_autofree double *sorted = sorted_copy(values, count);
+
+    return sorted[place];
 }

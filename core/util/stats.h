@@ -14,3 +14,6 @@ typedef struct {
 /* Both of the above, without the worst of an even number of values: so the good half sets the median even if
  * the other half is bad. */
 NsSpread ns_spread_of_good(const double *values, gsize count, gboolean higher_is_better);
+
+/* place counts from 0, and is below count. */
+double ns_nth_lowest(const double *values, gsize count, gsize place);

@@ -14,8 +14,8 @@ enum {
     FIRST_BYTES = 64 << 10,
     LEAST_MESSAGES = 64,
     GROWTH = 4,
-    LEAST_TRIPS = 8,
-    MOST_TRIPS = 500,
+    BATCHES = 4, /* of round trips, for each burst that was ordered */
+    MOST_TRIPS = 50,
 };
 /* A burst counts if it lasts this share of the duration; shorter ones only find the size. */
 #define LONG_ENOUGH 0.7
@@ -138,23 +138,33 @@ static double receive_bursts(const Link *link, NsrTalk *talk, bool *intact)
     return burst.rate;
 }
 
-/* Returns half of the quickest round trip, which other work on the nodes disturbs least. */
-static double time_round_trips(const Link *link, NsrTalk *talk)
+static double time_round_trip(NsrTalk *talk, char more)
 {
-    double quickest = 0, stop = 0;
-    char more = 1, echo = 0;
+    const double start = nsr_now();
+    char echo = 0;
 
-    for (int trip = 0; more && !talk->failed; trip++) {
-        const double start = nsr_now();
+    nsr_talk_swap(talk, &more, &echo, 1);
+    return nsr_now() - start;
+}
 
-        more = trip < LEAST_TRIPS || (trip < MOST_TRIPS && start < stop);
-        nsr_talk_swap(talk, &more, &echo, 1);
+/* Returns half of the quickest round trip, which other work on the nodes disturbs least. The pauses between
+ * the batches let a busy node's scheduler deal the CPUs anew. */
+static double time_round_trips(const Link *link, NsrTalk *talk, int bursts)
+{
+    double quickest = time_round_trip(talk, true); /* which opens the connection */
 
-        /* The first trip opens the connection. */
-        const double end = nsr_now();
-        stop = trip ? stop : end + link->duration / 2;
-        quickest = trip ? MIN(quickest, end - start) : end - start;
+    for (int batch = 0; batch < BATCHES * bursts; batch++) {
+        double spent = 0;
+
+        for (int trip = 0; trip < MOST_TRIPS && spent < link->duration / (2 * BATCHES); trip++) {
+            const double seconds = time_round_trip(talk, true);
+
+            quickest = MIN(quickest, seconds);
+            spent += seconds;
+        }
+        nsr_nap(link->duration);
     }
+    time_round_trip(talk, false);
     return quickest / 2;
 }
 
@@ -175,7 +185,7 @@ static bool meet(void *state, const NsrOrder *order)
 
     talk.eager = true;
     if (order->first)
-        figures.latency = time_round_trips(link, &talk);
+        figures.latency = time_round_trips(link, &talk, order->bursts);
     else
         answer_round_trips(&talk);
     for (int turn = 0; turn < 2; turn++)

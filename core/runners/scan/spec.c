@@ -7,7 +7,7 @@ static const NsrOptionSpec options[] = {
     {"transport", NSR_OPTION_WORD, "mpi", .choices = "mpi|rdma", .help = "what carries the traffic"},
     {"tolerance", NSR_OPTION_FRACTION, "0.1", 0.01, 0.99,
      .help = "how far below the peers a bandwidth is slow"},
-    {"latency_tolerance", NSR_OPTION_FRACTION, "1", 0.01, 1000,
+    {"latency_tolerance", NSR_OPTION_FRACTION, "2", 0.01, 1000,
      .help = "how far above the peers a latency is slow"},
     {"size", NSR_OPTION_SIZE, "1048576", 4096, 64 << 20, .help = "of the largest messages"},
     {"duration", NSR_OPTION_SECONDS, "0.05", 0.001, 60, .help = "of each timed burst"},
