@@ -28,6 +28,7 @@ static const NsKeyHelp test[] = {
     {"nodes", "sweep+", "Node counts: a number, max, or a doubling range"},
     {"tasks_per_node", "sweep+", "Tasks on each node"},
     {"each", "each", "Run once on every node, or on disjoint pairs"},
+    {"single_node", "flag", "It may use one host where there is only one"},
     {"cpus_per_task", "count", "Cores for each task"},
     {"bind", "bind", "How tasks are bound to cores"},
     {"gpus_per_node", "count", "GPUs on each node"},
@@ -102,7 +103,7 @@ static const NsKeyHelp fixture[] = {
 
 static const NsKeyHelp site[] = {
     {"name", "text", "Names the cluster in reports and history"},
-    {"launcher", "text", "What starts the tasks, in place of the one detected"},
+    {"launcher", "launcher", "What starts the tasks, in place of the one detected"},
     {"launcher_args", "text+", "More words for the launcher"},
     {"mpi_plugin", "text", "srun's --mpi"},
     {"partition", "text", "The scheduler's partition"},

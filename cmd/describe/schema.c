@@ -2,6 +2,7 @@
  * usual spelling of each keyword, where the parser also takes other letter cases. */
 #include "describe.h"
 #include "keys.h"
+#include "launch/launcher.h"
 #include "suite/suite.h"
 #include "util/array.h"
 #include "util/json.h"
@@ -231,5 +232,8 @@ void ns_write_suite_schema(FILE *out, const void *unused G_GNUC_UNUSED)
 
 void ns_write_site_schema(FILE *out, const void *unused G_GNUC_UNUSED)
 {
-    put_schema(out, "A netsuite site file", map_with_keys("site", ns_site_keys), plain_definitions());
+    json_t *definitions = plain_definitions();
+
+    define(definitions, "launcher", choice(ns_launcher_names()));
+    put_schema(out, "A netsuite site file", map_with_keys("site", ns_site_keys), definitions);
 }

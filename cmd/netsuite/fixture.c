@@ -2,7 +2,9 @@
 #include "command.h"
 #include "fixture/cache.h"
 #include "options.h"
+#include "progress.h"
 #include "report/table.h"
+#include "run_options.h"
 #include "site/environment.h"
 #include "suite/suite.h"
 #include "util/array.h"
@@ -11,17 +13,12 @@
 #include "util/text.h"
 #include "util/words.h"
 
-#include <string.h>
-
 enum { DAY = 24 * 3600 };
 
-static char **sets;
 static int days = 30;
 static gboolean all;
 
 static const GOptionEntry own_options[] = {
-    {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &sets, "Give one of the suite's vars a value; may be repeated",
-     "NAME=VALUE"},
     {"days", 0, 0, G_OPTION_ARG_INT, &days,
      "prune: remove what has not been used for this long (default: 30)", "N"},
     {"all", 0, 0, G_OPTION_ARG_NONE, &all, "prune: remove it however lately it was used", NULL},
@@ -63,15 +60,6 @@ static void add_needs(GArray *needs, const NsTest *test)
     }
 }
 
-static void show_progress(const char *line, gboolean transient, void *data G_GNUC_UNUSED)
-{
-    const gboolean terminal = ns_style_for(stderr).columns > 0;
-    g_autofree char *printable = ns_text_printable(line, -1);
-
-    if (terminal || !transient)
-        fprintf(stderr, "%s%s%c", terminal ? "\033[K" : "", printable, transient ? '\r' : '\n');
-}
-
 /* Prints what became of it. Returns FALSE if a test that is not optional could not run. */
 static gboolean meet_need(const Need *need, gboolean build, const NsWorkshop *workshop)
 {
@@ -84,6 +72,7 @@ static gboolean meet_need(const Need *need, gboolean build, const NsWorkshop *wo
         g_autofree char *path = ns_fixture_path(fixture, need->binaries->pdata[0]);
         g_autofree char *folder = g_path_get_dirname(path);
 
+        ns_progress_end();
         printf("%s/%s: %s%s\n", need->method->name, need->method->variant,
                build                   ? "ready in "
                : need->method->archive ? "fetched"
@@ -95,7 +84,7 @@ static gboolean meet_need(const Need *need, gboolean build, const NsWorkshop *wo
     const gboolean skipped = need->optional && error->code == NS_ERROR_ABSENT;
     g_autofree char *line =
         g_strconcat(skipped ? "skipped the optional " : "netsuite: ", error->message, NULL);
-    show_progress(line, FALSE, NULL);
+    ns_progress.say(line, FALSE, NULL);
     return skipped;
 }
 
@@ -103,6 +92,7 @@ static int prepare(char **sources, gboolean build, const NsSiteFile *site, const
 {
     g_autoptr(GPtrArray) suites = g_ptr_array_new_with_free_func((GDestroyNotify)ns_suite_free);
     g_autoptr(GArray) needs = g_array_new(FALSE, FALSE, sizeof(Need));
+    const NsSuiteOptions options = ns_option_suite(site);
     int status = NS_EXIT_PASS;
 
     g_array_set_clear_func(needs, clear_need);
@@ -110,8 +100,7 @@ static int prepare(char **sources, gboolean build, const NsSiteFile *site, const
         return ns_fail(error, NS_ERROR_INPUT, "name a suite, as in `netsuite fixture %s osu`",
                        build ? "build" : "fetch");
     for (; *sources; sources++) {
-        NsSuite *suite =
-            ns_suite_load(*sources, &(NsSuiteOptions){.site = site, .sets = NS_WORDS(sets)}, error);
+        NsSuite *suite = ns_suite_load(*sources, &options, error);
 
         if (!suite)
             return NS_EXIT_USAGE;
@@ -126,7 +115,7 @@ static int prepare(char **sources, gboolean build, const NsSiteFile *site, const
 
     g_autoptr(NsToolchain) toolchain = ns_toolchain_detect(site);
     const NsWorkshop workshop = {
-        .cache = cache, .site = site, .toolchain = toolchain, .progress = show_progress};
+        .cache = cache, .site = site, .toolchain = toolchain, .progress = ns_progress.say};
     if (needs->len == 0)
         puts("no test uses a fixture");
     NS_EACH_VALUE (const Need, need, needs)
@@ -266,7 +255,7 @@ const NsCommand ns_command_fixture = {
         "that a login node can prepare for nodes with no internet. `list` shows the cache, and `prune`\n"
         "removes what is unfinished or long unused; both may be narrowed to fixtures by name.",
     .example = "netsuite fixture build osu --cache /scratch/netsuite\nnetsuite fixture prune runner --all",
-    .options = (const GOptionEntry *const[]){own_options, ns_cache_options, ns_site_options,
+    .options = (const GOptionEntry *const[]){own_options, ns_vars_options, ns_cache_options, ns_site_options,
                                              ns_format_options, NULL},
     .run = fixture,
 };

@@ -11,17 +11,23 @@ static const NsLauncher *const launchers[] = {
     &ns_launcher_open_mpi, &ns_launcher_hydra, &ns_launcher_local,
 };
 
+const char *const *ns_launcher_names(void)
+{
+    static const char *names[G_N_ELEMENTS(launchers) + 1];
+
+    for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++)
+        names[i] = launchers[i]->name;
+    return names;
+}
+
 const NsLauncher *ns_launcher_find(const char *name, GError **error)
 {
-    const char *names[G_N_ELEMENTS(launchers) + 1] = {0};
+    const int index = ns_keyword_index(name, ns_launcher_names());
 
-    for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++) {
-        if (ns_keyword_equal(name, launchers[i]->name))
-            return launchers[i];
-        names[i] = launchers[i]->name;
-    }
+    if (index >= 0)
+        return launchers[index];
 
-    g_autofree char *hint = ns_suggest(name, names);
+    g_autofree char *hint = ns_suggest(name, ns_launcher_names());
     ns_fail(error, NS_ERROR_INPUT, "unknown launcher '%s'; %s", name, hint);
     return NULL;
 }

@@ -38,6 +38,8 @@ typedef struct {
 extern const NsLauncher ns_launcher_srun, ns_launcher_aprun, ns_launcher_pals, ns_launcher_open_mpi,
     ns_launcher_hydra, ns_launcher_local;
 
+const char *const *ns_launcher_names(void); /* NULL-terminated */
+
 /* For an unknown name, the error suggests the nearest one. */
 const NsLauncher *ns_launcher_find(const char *name, GError **error);
 
