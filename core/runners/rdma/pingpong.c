@@ -63,7 +63,9 @@ static void restore_source(const Side *side)
 
 static int finish(const Side *side, const NsrTraffic *traffic, bool received, NsrFault *fault)
 {
-    if (nsr_wire_meet(side->endpoint, &(NsrWait){.what = "the end of a ping-pong"}, fault) != 0)
+    NsrWait wait = {.what = "the end of a ping-pong", .dozes = true};
+
+    if (nsr_wire_meet(side->endpoint, &wait, fault) != 0)
         return -1;
     if (!traffic->validate || !received)
         return 0;

@@ -136,6 +136,7 @@ static int run_phase(NsrEndpoint *endpoint, const NsrTraffic *traffic, NsrRole r
     NsrWait to_end = {.what = "more of a stream", .patience = 2 * endpoint->spec.patience};
 
     *transfer = (NsrTransfer){0};
+    to_end.dozes = traffic->op != NSR_OP_SEND;
     endpoint->expected_size = traffic->size;
     if (nsr_wire_meet(endpoint, &to_start, fault) != 0 ||
         (role != NSR_PASSIVE && send_all(endpoint, traffic, transfer, fault) != 0))

@@ -21,6 +21,7 @@ typedef enum { KIND_DATA, KIND_SIGNAL, KIND_REASSURANCE } Kind;
 #define NAP_AFTER_SECONDS 5e-3
 #define NAP_SHARE 0.01
 #define LONGEST_NAP_SECONDS 1e-3
+#define DOZE_SECONDS 5e-3
 
 /* A work request's id holds its lane, how many requests its completion retires, and how many were data. */
 static uint64_t request_id(size_t lane, unsigned retires, unsigned data)
@@ -198,9 +199,11 @@ int nsr_wire_poll(NsrEndpoint *endpoint, NsrFault *fault)
     return count;
 }
 
-static void give_way(double idle)
+static void give_way(const NsrWait *wait, double idle)
 {
-    if (idle > NAP_AFTER_SECONDS)
+    if (wait->dozes && idle > SPIN_SECONDS)
+        nanosleep(&(struct timespec){0, (long)(DOZE_SECONDS * 1e9)}, NULL);
+    else if (idle > NAP_AFTER_SECONDS)
         nanosleep(&(struct timespec){0, (long)(MIN(idle * NAP_SHARE, LONGEST_NAP_SECONDS) * 1e9)}, NULL);
     else if (idle > SPIN_SECONDS)
         sched_yield();
@@ -224,7 +227,7 @@ int nsr_wire_turn(NsrEndpoint *endpoint, NsrWait *wait, NsrFault *fault)
     if (now - wait->idle_since > patience)
         return nsr_fault_set(fault, NSR_TIMEOUT, "%s waited %.3g s in vain for %s from %s",
                              endpoint->region->hca->port.name, patience, wait->what, endpoint->peer_name);
-    give_way(now - wait->idle_since);
+    give_way(wait, now - wait->idle_since);
     return 0;
 }
 

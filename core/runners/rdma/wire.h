@@ -83,6 +83,7 @@ int nsr_wire_poll(NsrEndpoint *endpoint, NsrFault *fault);
 typedef struct {
     const char *what; /* "a signal" */
     double patience;  /* 0 for the endpoint's */
+    bool dozes;       /* nothing that is timed depends on this side, so it leaves the CPU to others */
     unsigned idle_turns;
     double idle_since;
 } NsrWait;
