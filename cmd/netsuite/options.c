@@ -169,12 +169,12 @@ static void fill_report(FILE *out, const void *data)
     (report->plan ? report->format->write_plan : report->format->write_run)(out, report->run, &style);
 }
 
-gboolean ns_reports_write(const NsRun *run, gboolean plan, GError **error)
+static gboolean write_reports_from(guint first, const NsRun *run, gboolean plan, GError **error)
 {
     gboolean ok = TRUE;
 
     /* Files come first: a reader of stdout that goes away must not cost them. */
-    for (guint i = report_count(); i-- > 0;) {
+    for (guint i = report_count(); i-- > first;) {
         Report report = {.run = run, .plan = plan};
 
         if (!report_at(i, &report, ok ? error : NULL))
@@ -188,4 +188,21 @@ gboolean ns_reports_write(const NsRun *run, gboolean plan, GError **error)
         }
     }
     return ok;
+}
+
+gboolean ns_reports_write(const NsRun *run, gboolean plan, GError **error)
+{
+    return write_reports_from(0, run, plan, error);
+}
+
+gboolean ns_reports_show(const char *format)
+{
+    Report report = {0};
+
+    return report_at(0, &report, NULL) && strcmp(report.format->name, format) == 0;
+}
+
+gboolean ns_reports_write_files(const NsRun *run, GError **error)
+{
+    return write_reports_from(1, run, FALSE, error);
 }

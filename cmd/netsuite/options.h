@@ -27,3 +27,8 @@ NsReportStyle ns_style_for(FILE *stream);
 gboolean ns_reports_check(gboolean plan, GError **error);
 gboolean ns_reports_want(const char *format);
 gboolean ns_reports_write(const NsRun *run, gboolean plan, GError **error);
+
+/* For a command with a text of its own: whether stdout is to carry this format, and the --output files alone.
+ */
+gboolean ns_reports_show(const char *format);
+gboolean ns_reports_write_files(const NsRun *run, GError **error);
