@@ -42,38 +42,43 @@ typedef struct {
     NsrSchedule *schedule;
 } Rounds;
 
-/* Prepared for a signal handler. */
-static char alive[NSR_HOST_MAX + 96];
+/* An `alive` record, ready for a signal handler to write. */
+typedef struct {
+    char text[NSR_HOST_MAX + 96];
+} LastWords;
+
+static LastWords own_last_words;
+
+static LastWords last_words_of(int rank, const char *host)
+{
+    LastWords words;
+
+    snprintf(words.text, sizeof words.text,
+             "{\"netsuite\":%d,\"type\":\"alive\",\"rank\":%d,\"host\":\"%.*s\"}\n", NSR_PROTOCOL, rank,
+             (int)strcspn(host, "\"\\\n"), host);
+    return words;
+}
 
 /* When a launch breaks down, every rank that still can says so through the launcher. The silent ones are
  * dead. */
-static void say_alive(void)
+static void say_alive(const char *words)
 {
-    const ssize_t written = write(STDOUT_FILENO, alive, strlen(alive));
+    const ssize_t written = write(STDOUT_FILENO, words, strlen(words));
 
     (void)written;
 }
 
 static _Noreturn void give_up(void)
 {
-    say_alive();
+    say_alive(own_last_words.text);
     sleep(2 * GRACE_SECONDS);
     _exit(EXIT_FAILURE);
 }
 
 static void on_termination(int signal_number)
 {
-    say_alive();
+    say_alive(own_last_words.text);
     _exit(128 + signal_number);
-}
-
-static void prepare_last_words(int rank)
-{
-    const char *host = nsr_host();
-
-    snprintf(alive, sizeof alive, "{\"netsuite\":%d,\"type\":\"alive\",\"rank\":%d,\"host\":\"%.*s\"}\n",
-             NSR_PROTOCOL, rank, (int)strcspn(host, "\"\\\n"), host);
-    sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_termination}, NULL);
 }
 
 /* Also a sign of life, without which netsuite takes a long wait for a hang. */
@@ -113,6 +118,20 @@ static bool await_all(const Rounds *rounds, MPI_Request *requests, int count, do
     return true;
 }
 
+/* The lead vouches for those that it heard, in case their own words get lost. */
+static void report_stall(const Rounds *rounds)
+{
+    NsrRecord *unheard = nsr_record_begin("unheard");
+
+    nsr_record_array(unheard, "ranks");
+    for (int rank = 0; rank < rounds->job->group->size; rank++)
+        if (rounds->requests[rank] != MPI_REQUEST_NULL || !*rounds->reports[rank].host)
+            nsr_record_integer(unheard, NULL, rank);
+        else
+            say_alive(last_words_of(rank, rounds->reports[rank].host).text);
+    nsr_record_emit(unheard);
+}
+
 static void gather_reports(Rounds *rounds, double deadline)
 {
     const int size = rounds->job->group->size;
@@ -127,12 +146,7 @@ static void gather_reports(Rounds *rounds, double deadline)
     if (await_all(rounds, rounds->requests, size, deadline))
         return;
 
-    NsrRecord *record = nsr_record_begin("unheard");
-    nsr_record_array(record, "ranks");
-    for (int rank = 0; rank < size; rank++)
-        if (rounds->requests[rank] != MPI_REQUEST_NULL)
-            nsr_record_integer(record, NULL, rank);
-    nsr_record_emit(record);
+    report_stall(rounds);
     give_up();
 }
 
@@ -256,7 +270,8 @@ int nsr_scan(NsrJob *job)
     if (!nsr_job_has(job, "schedule"))
         return nsr_fail(NSR_CRASH, "scan needs schedule=FILE; let netsuite start it");
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-    prepare_last_words(job->group->rank);
+    own_last_words = last_words_of(job->group->rank, nsr_host());
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_termination}, NULL);
     snprintf(rounds.mine.host, sizeof rounds.mine.host, "%s", nsr_host());
 
     rounds.state = transport->open(job, &rounds.mine.rails);
