@@ -64,3 +64,18 @@ lab_up() {
     export LAB=$BATS_FILE_TMPDIR/lab
     lab up "$1"
 }
+
+# suite LINE...: writes suite.yaml.
+suite() {
+    printf '%s\n' "$@" >suite.yaml
+}
+
+# gone PID
+gone() {
+    [[ ! -e /proc/$1 || $(cut -d' ' -f3 "/proc/$1/stat" 2>/dev/null) == Z ]]
+}
+
+# The lab has no job and no step.
+lab_is_idle() {
+    [[ -z $(lab run squeue --noheader) ]]
+}

@@ -19,10 +19,9 @@ static const struct {
     Advice advice;
 } signs[] = {
 #define NO_GPU NS_FAULT_ABSENT, NS_CAUSE_RESOURCES, "there is no usable GPU", ADVICE_NONE
-#define NO_MEMORY NS_FAULT_REPORTED, NS_CAUSE_CRASH, "a task ran out of memory", ADVICE_NONE
-#define NOT_STARTED NS_FAULT_REPORTED, NS_CAUSE_LAUNCH, "it could not be started", ADVICE_NONE
-#define MISFIT                                                                                               \
-    NS_FAULT_REPORTED, NS_CAUSE_LAUNCH, "the launcher does not fit the MPI library", ADVICE_LAUNCHER
+#define NO_MEMORY NS_FAULT_ENDED, NS_CAUSE_CRASH, "a task ran out of memory", ADVICE_NONE
+#define NOT_STARTED NS_FAULT_ENDED, NS_CAUSE_LAUNCH, "it could not be started", ADVICE_NONE
+#define MISFIT NS_FAULT_ENDED, NS_CAUSE_LAUNCH, "the launcher does not fit the MPI library", ADVICE_LAUNCHER
     {"libcuda.so.1: cannot open", NO_GPU},
     {"no CUDA-capable device", NO_GPU},
     {"CUDA driver version is insufficient", NO_GPU},
@@ -30,7 +29,7 @@ static const struct {
     {"no ROCm-capable device", NO_GPU},
     {"hipErrorNoDevice", NO_GPU},
     {"Error initializing device", NO_GPU},
-    {"error while loading shared libraries", NS_FAULT_REPORTED, NS_CAUSE_LAUNCH,
+    {"error while loading shared libraries", NS_FAULT_ENDED, NS_CAUSE_LAUNCH,
      "a shared library is missing on the nodes (add it to the site's 'modules' or 'library_paths')",
      ADVICE_NONE},
     {"oom-kill", NO_MEMORY},
@@ -58,9 +57,8 @@ static const struct {
     {"unrecognized argument", NOT_STARTED},
     {"aprun: ", NOT_STARTED},
     {"apsched: ", NOT_STARTED},
-    {"Invalid option [", NS_FAULT_REPORTED, NS_CAUSE_CRASH, "this build of OSU refuses an option",
-     ADVICE_NONE},
-    {"MPI_ERR_WIN", NS_FAULT_REPORTED, NS_CAUSE_CRASH,
+    {"Invalid option [", NS_FAULT_ENDED, NS_CAUSE_CRASH, "this build of OSU refuses an option", ADVICE_NONE},
+    {"MPI_ERR_WIN", NS_FAULT_ENDED, NS_CAUSE_CRASH,
      "the MPI library has no one-sided support here (Open MPI 4 over TCP needs pt2pt in OMPI_MCA_osc)",
      ADVICE_NONE},
 };
@@ -129,7 +127,7 @@ static void explain_status(NsReading *reading)
         how = g_strdup_printf("exited with status %d (%s)", outcome->status, strsignal(number));
     else
         how = g_strdup_printf("exited with status %d", outcome->status);
-    ns_reading_fault(reading, NS_FAULT_REPORTED, NS_CAUSE_CRASH, "it %s%s%s", how, words ? ": " : "",
+    ns_reading_fault(reading, NS_FAULT_ENDED, NS_CAUSE_CRASH, "it %s%s%s", how, words ? ": " : "",
                      words ? words : "");
 }
 
@@ -141,17 +139,16 @@ void ns_read_ending(NsReading *reading)
         /* What the tasks said as they were killed is no finding; only data that was seen to be wrong is. */
         if (reading->weight < NS_FAULT_CORRUPT)
             reading->weight = NS_FAULT_NONE;
-        ns_reading_fault(reading, NS_FAULT_REPORTED, NS_CAUSE_INTERRUPTED,
+        ns_reading_fault(reading, NS_FAULT_ENDED, NS_CAUSE_INTERRUPTED,
                          "the run was stopped during this case");
     } else if (outcome->end == NS_END_FLOODED) {
         ns_reading_fault(
-            reading, NS_FAULT_REPORTED, NS_CAUSE_OUTPUT,
-            "it was stopped for printing more than the limit of %s",
+            reading, NS_FAULT_ENDED, NS_CAUSE_OUTPUT, "it was stopped for printing more than the limit of %s",
             ns_size_text(MAX(outcome->output[NS_STDOUT]->len, outcome->output[NS_STDERR]->len)).text);
     } else if (explain_by_sign(reading, outcome->end == NS_END_TIMEOUT)) {
         return;
     } else if (outcome->end == NS_END_TIMEOUT) {
-        ns_reading_fault(reading, NS_FAULT_REPORTED, NS_CAUSE_TIMEOUT,
+        ns_reading_fault(reading, NS_FAULT_ENDED, NS_CAUSE_TIMEOUT,
                          "it did not finish within its timeout of %s",
                          ns_duration_text(reading->evidence->timeout).text);
     } else {

@@ -111,7 +111,7 @@ static void check_tasks_done(NsReading *reading)
     for (const char *at = reading->err; (at = strstr(at, NS_TASK_DONE)); at++)
         done++;
     if (done < reading->evidence->tasks)
-        ns_reading_fault(reading, NS_FAULT_REPORTED, NS_CAUSE_CRASH,
+        ns_reading_fault(reading, NS_FAULT_ENDED, NS_CAUSE_CRASH,
                          "the launcher ended with status 0, but only %u of %u tasks finished", done,
                          reading->evidence->tasks);
 }

@@ -21,14 +21,15 @@ typedef struct {
     guint banners;
 } Table;
 
-/* Headers have single spaces inside, and are parted by more, or by the bracket that ends a unit. */
+/* Headers have single spaces inside, and are parted by more, or by the end of a unit. */
 static GPtrArray *split_header(const char *line)
 {
     GPtrArray *headers = ns_words_new();
     g_autoptr(GString) header = g_string_new(NULL);
 
     for (const char *at = line + strspn(line, "# \t"); headers->len < MAX_COLUMNS; at++) {
-        const gboolean gap = *at == '\t' || (*at == ' ' && at[1] == ' ');
+        const gboolean gap =
+            *at == '\t' || (*at == ' ' && (at[1] == ' ' || g_str_has_suffix(header->str, "/s")));
 
         if (*at && !g_ascii_isspace(*at))
             g_string_append_c(header, *at);

@@ -6,8 +6,9 @@
 typedef enum {
     NS_FAULT_NONE,
     NS_FAULT_INCOMPLETE, /* matters only if the program ended well, since a crash explains it */
-    NS_FAULT_REPORTED,   /* the program said why it stopped */
-    NS_FAULT_ABSENT,     /* it said that this node lacks what it needs */
+    NS_FAULT_ENDED,      /* it did not end with status 0 */
+    NS_FAULT_ABSENT,     /* it said that a node lacks what it needs */
+    NS_FAULT_REPORTED,   /* it said that something else went wrong */
     NS_FAULT_MISLAUNCHED,
     NS_FAULT_CORRUPT,
 } NsFaultWeight;
@@ -39,5 +40,5 @@ void ns_read_osu(NsReading *reading);
 void ns_read_records(NsReading *reading);
 void ns_read_patterns(NsReading *reading);
 
-/* Explains an ending other than status 0, with the weight NS_FAULT_REPORTED or above. */
+/* Explains an ending other than status 0, with the weight NS_FAULT_ENDED or above. */
 void ns_read_ending(NsReading *reading);

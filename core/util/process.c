@@ -333,7 +333,11 @@ static gboolean on_signal(gpointer number)
 void ns_process_catch_signals(void)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    static gboolean catching;
 
+    if (catching)
+        return;
+    catching = TRUE;
     ns_guard_start();
     /* A reader that goes away, or a file size limit, must not end the run. */
     signal(SIGPIPE, SIG_IGN);

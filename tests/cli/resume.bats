@@ -1,0 +1,68 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154
+# Runs that are stopped, and their resumption. Each case notes that it ran; case 2 hangs while `block` exists.
+load ../helpers
+
+setup() {
+    enter_scratch
+    suite "tests:" \
+        "  name: t" \
+        "  sizes: [1, 2, 3]" \
+        "  command: [sh, -c, 'echo \$size >>ran; if [ \$size = 2 -a -e block ]; then echo \$\$ >pid; exec sleep 100; fi']"
+}
+
+start_blocked() {
+    touch block
+    netsuite run suite.yaml --launcher local --output json=out.json >/dev/null 2>&1 3>&- &
+    netsuite=$!
+    eventually test -s pid
+}
+
+@test "SIGHUP and SIGTERM together leave no task and a valid report" {
+    start_blocked
+    kill -HUP "$netsuite" && kill -TERM "$netsuite"
+    wait "$netsuite" || status=$?
+    ((status == 129 || status == 143))
+    gone "$(<pid)"
+    holds "$(<out.json)" '[.cases[] | .cause // .status] == ["pass", "interrupted", "interrupted"]'
+    run -3 netsuite report
+}
+
+@test "resume refuses a live run, and after SIGKILL finishes it with the suite as it was" {
+    start_blocked
+    run -2 netsuite resume
+    contains "$output" "still live"
+    kill -KILL "$netsuite"
+    eventually gone "$(<pid)"
+    run -3 netsuite report
+    contains "$output" "netsuite resume"
+    rm block suite.yaml
+    run -0 netsuite resume
+    [[ $(xargs <ran) == "1 2 2 3" ]]
+    run -0 netsuite resume
+    [[ $(xargs <ran) == "1 2 2 3" ]]
+}
+
+@test "a disk that fills ends the run, and resume repeats no stored case" {
+    sed -i "s/\[1, 2, 3\]/[$(seq -s, 12)]/" suite.yaml
+    run -3 bash -c 'ulimit -f 3 && exec netsuite run suite.yaml --launcher local'
+    contains "$output" "journal.jsonl: File too large"
+    run -3 --separate-stderr netsuite report --format json
+    stored=$(jq '[.cases[] | select(.status == "pass")] | length' <<<"$output")
+    ((stored > 0))
+    rm ran
+    run -0 netsuite resume
+    [[ $(xargs <ran) == "$(seq -s' ' $((stored + 1)) 12)" ]]
+    run -0 netsuite report
+}
+
+@test "a damaged run is named, and is never a pass" {
+    run -0 netsuite run suite.yaml --launcher local
+    cp -r netsuite-results/2* whole
+    sed -i '$d' netsuite-results/2*/plan.jsonl
+    run -3 netsuite report
+    contains "$output" "the run is damaged"
+    sed -i '4s/{/[/' whole/journal.jsonl
+    run -3 netsuite report whole
+    contains "$output" "journal.jsonl:4"
+}
