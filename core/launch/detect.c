@@ -174,7 +174,7 @@ static char *parameter(const char *info, const char *key)
 static char *lift_exclusion(const NsToolchain *toolchain)
 {
     g_autofree char *program = find_mpi_program("ompi_info", toolchain);
-    const char *const argv[] = {program, "--parsable", "--param", "osc", "base", "--level", "9", NULL};
+    const char *const argv[] = {program, "--parsable", "--param", "osc", "all", "--level", "9", NULL};
     g_autofree char *info = program ? ns_process_ask(argv, PROBE_SECONDS, NULL) : NULL;
     g_autofree char *value = parameter(info, ":osc:value:");
     g_autofree char *source = parameter(info, ":osc:source:");
