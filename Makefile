@@ -52,7 +52,8 @@ $(BUILD)/netsuite: $(call objects,$(COMMAND_SOURCES)) $(BUILD)/libnetsuite.a
 deps:
 	@tools/install-packages build test
 
-demo: deps
+demo:
+	@tools/install-packages build
 	@$(MAKE) --no-print-directory -j$(JOBS) all
 	$(BUILD)/netsuite run smoke --results $(BUILD)/demo/results --cache $(BUILD)/demo/cache
 

@@ -113,9 +113,13 @@ static int prepare(char **sources, gboolean build, const NsSiteFile *site, const
     if (!ns_site_activate(site, NULL, error))
         return NS_EXIT_ERROR;
 
+    g_autofree char *results = ns_option_results(site);
     g_autoptr(NsToolchain) toolchain = ns_toolchain_detect(site);
-    const NsWorkshop workshop = {
-        .cache = cache, .site = site, .toolchain = toolchain, .progress = ns_progress.say};
+    const NsWorkshop workshop = {.cache = cache,
+                                 .results = results,
+                                 .site = site,
+                                 .toolchain = toolchain,
+                                 .progress = ns_progress.say};
     if (needs->len == 0)
         puts("no test uses a fixture");
     NS_EACH_VALUE (const Need, need, needs)

@@ -97,6 +97,7 @@ NsSession *ns_session_new(const NsSuite *suite, const NsSiteFile *site, const Ns
         return NULL;
     session->toolchain = request->runner ? g_new0(NsToolchain, 1) : ns_toolchain_detect(site);
     session->workshop = (NsWorkshop){.cache = request->cache,
+                                     .results = request->results,
                                      .site = site,
                                      .toolchain = session->toolchain,
                                      .progress = session->observer.say,

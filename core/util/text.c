@@ -95,7 +95,11 @@ char *ns_text_printable(const char *text, gssize length)
 static void append_redacted_url(GString *out, const char *url, const char *end)
 {
     const char *path = memchr(url, '/', end - url);
-    const char *at = memrchr(url, '@', (path ? path : end) - url);
+    const char *colon = path && *url != '[' ? memchr(url, ':', path - url) : NULL;
+    /* After a colon that starts no port number, the slash belongs to a password. */
+    const gboolean in_password =
+        colon && !memchr(url, '@', path - url) && colon + 1 + strspn(colon + 1, "0123456789") != path;
+    const char *at = memrchr(url, '@', (path && !in_password ? path : end) - url);
     gboolean in_query = FALSE;
 
     if (at) {

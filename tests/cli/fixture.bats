@@ -110,6 +110,9 @@ entries() {
     run -3 netsuite fixture fetch suite.yaml
     contains "$output" 401
     lacks "$output" sesame
+    osu_suite "archive: 'http://127.0.0.1:open/sesame@$HOST/bench.tar.gz', sha256: '${SUM//?/0}'"
+    run -3 netsuite fixture fetch suite.yaml
+    lacks "$output" sesame
     own_suite "echo error: http://ann:sesame@$HOST/x; false"
     run -3 netsuite fixture build suite.yaml
     lacks "$output" sesame
@@ -293,7 +296,22 @@ entries() {
     [[ $(ls "$NETSUITE_CACHE/builds") == thesis ]]
 }
 
-@test "the example builds" {
-    run -0 netsuite fixture build "$ROOT/examples/own-fixture.yaml"
-    test -x "$NETSUITE_CACHE"/builds/ring-cpu-*/bin/ring
+@test "in a run, a failed build makes its cases fixture errors and the others go on" {
+    own_suite 'echo a.c:1: error: broken; false'
+    sed -i 's/^tests: \[/&{name: two, command: [hello], fixture: mine}, {command: ["true"]}, /' suite.yaml
+    run -3 netsuite run suite.yaml --launcher local --output json=run.json
+    holds "$(<run.json)" '[.cases[] | .cause // .status] == ["fixture", "pass", "fixture"]'
+    [[ $(grep -c 'error: broken' <<<"$output") == 1 && $(builds) == 1 ]]
+}
+
+@test "a source that holds the results, the cache and the log is built once" {
+    cd src && own_suite true && sed -i "s|source: src|source: .|; s|$PWD/builds|$BATS_TEST_TMPDIR/builds|" suite.yaml
+    netsuite run suite.yaml --launcher local --results out --cache cache >log 2>&1
+    netsuite run suite.yaml --launcher local --results out --cache cache >>log 2>&1
+    cd .. && [[ $(builds) == 1 ]]
+}
+
+@test "the example passes" {
+    run -0 netsuite run "$ROOT/examples/own-fixture.yaml" --launcher mpirun --single-node --only tasks=2 --format json
+    contains "$output" '"hop"'
 }
