@@ -162,7 +162,10 @@ int nsr_job_parse(NsrJob *job, const char *builtin, char *const *arguments)
     const char *memory = value_of(job, &memory_key);
     if (find_option(job->builtin, "memory") && nsr_job_has(job, "memory"))
         memory = nsr_job_text(job, "memory");
-    job->memory = (NsrMemory)nsr_find_item(NSR_MEMORY_CHOICES, "|", memory, strlen(memory));
+
+    /* A builtin may offer further choices, such as `auto`, which it settles itself. */
+    const int kind = nsr_find_item(NSR_MEMORY_CHOICES, "|", memory, strlen(memory));
+    job->memory = kind < 0 ? NSR_MEMORY_HOST : (NsrMemory)kind;
     job->validate = nsr_job_flag(job, "validate");
     job->thread_ranks = (int)nsr_job_integer(job, "ranks");
     return job->builtin->default_size ? read_sizes(job) : 0;
