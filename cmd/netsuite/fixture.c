@@ -83,7 +83,7 @@ static gboolean meet_need(const Need *need, gboolean build, const NsWorkshop *wo
 
     const gboolean skipped = need->optional && error->code == NS_ERROR_ABSENT;
     g_autofree char *line =
-        g_strconcat(skipped ? "skipped the optional " : "netsuite: ", error->message, NULL);
+        g_strconcat(skipped ? "skipped the optional fixture " : "netsuite: fixture ", error->message, NULL);
     ns_progress.say(line, FALSE, NULL);
     return skipped;
 }

@@ -80,6 +80,13 @@ static GString *case_line(const NsResult *result, const GArray *rows, guint widt
 
 char *ns_report_case_line(const NsResult *result, const NsReportStyle *style)
 {
+    /* One failed build stops many cases, so its words are left for the report, which has them once. */
+    if (result->status == NS_ERRORED && result->cause == NS_CAUSE_FIXTURE) {
+        GString *brief = start_line(result->status, status_words[result->status], result->spec.id, style);
+
+        return g_string_free(g_string_append(brief, "  fixture"), FALSE);
+    }
+
     g_autoptr(GArray) rows = ns_rows_of(result);
     GString *line = case_line(result, rows, 0, style);
 
