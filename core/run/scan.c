@@ -170,7 +170,8 @@ static gboolean recover(Drive *drive, const NsScanLaunch *launch)
             ns_duration_text(timeout).text, ns_scan_stage_names[launch->stage], ns_plan_rounds(launch->plan));
         return FALSE;
     }
-    if (take_scheduler_losses(drive) || ns_scan_launch_inquire(drive->scan, launch, attempt->details, hung))
+    if (take_scheduler_losses(drive) ||
+        ns_scan_launch_inquire(drive->scan, launch, attempt->details, hung && drive->second_try))
         return TRUE;
     if (attempt->status == NS_PASS)
         ns_attempt_blame(attempt, NS_CAUSE_OUTPUT, "the runner's output lacks some of the scan's pairs");

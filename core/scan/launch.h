@@ -24,6 +24,7 @@ char *ns_scan_launch_schedule(const NsScan *scan, const NsScanLaunch *launch);
 gboolean ns_scan_launch_absorb(NsScan *scan, const NsScanLaunch *launch, const json_t *records);
 
 /* After a launch that broke down: marks the hosts or the pair behind that, and tells whether it found any, so
- * that another launch may do better. `hung` says that netsuite had to end it. */
+ * that another launch may do better. `hung` says that it had ample time to start, and netsuite had to end it.
+ */
 gboolean ns_scan_launch_inquire(NsScan *scan, const NsScanLaunch *launch, const json_t *records,
                                 gboolean hung);
