@@ -61,6 +61,13 @@ static void rest_until(double time)
         continue;
 }
 
+/* A canary that slept would start its loaded turns on a slower processor than its quiet ones. */
+static void spin_until(double time)
+{
+    for (int found = 0; nsr_now() < time;)
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+}
+
 static void load_for(NsrTrial *trial, bool takes_part, double seconds, NsrTimeline *timeline)
 {
     MPI_Request none = MPI_REQUEST_NULL;
@@ -178,7 +185,7 @@ static void run_phase(NsrTrial *trial, const Cycle *cycle, NsrPhase phase)
     if (trial->canaries) {
         double origin = nsr_now();
 
-        rest_until(origin + ramp);
+        spin_until(origin + ramp);
         take_turns(trial, cycle, phase, origin, batches, spans);
     }
     MPI_Ibarrier(MPI_COMM_WORLD, &over);
