@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define YIELD_VARIABLE "OMPI_MCA_mpi_yield_when_idle"
+
 typedef struct {
     char tasks[24], nodes[24], size[24];
 } CaseVars;
@@ -128,15 +130,26 @@ static gboolean needs_one_sided(const NsPlanned *planned)
            (planned->benchmark->builtin && planned->benchmark->builtin->one_sided);
 }
 
-static char **task_environment(NsSession *session, const NsPlanned *planned, guint nodes)
+/* Open MPI's ranks spin while they wait, unless it knows that they share processors. It cannot know, since
+ * it is given a slot for every task. */
+static gboolean must_yield(const NsSession *session, const NsPlanned *planned, const NsLaunch *launch)
+{
+    return session->choice.launcher == &ns_launcher_open_mpi && session->pool->slots &&
+           ns_launch_per_node(launch) > session->pool->slots && !g_getenv(YIELD_VARIABLE) &&
+           !g_environ_getenv(planned->test->env, YIELD_VARIABLE);
+}
+
+static char **task_environment(NsSession *session, const NsPlanned *planned, const NsLaunch *launch)
 {
     GPtrArray *env = ns_words_new();
     const gboolean needed = needs_one_sided(planned) && !g_environ_getenv(planned->test->env, "OMPI_MCA_osc");
-    const char *one_sided = needed ? ns_session_one_sided(session, nodes == 1) : NULL;
+    const char *one_sided = needed ? ns_session_one_sided(session, launch->nodes == 1) : NULL;
 
     add_expanded(env, NS_WORDS(planned->test->env), &planned->result->spec);
     if (one_sided)
         ns_words_add(env, one_sided);
+    if (must_yield(session, planned, launch))
+        ns_words_add(env, YIELD_VARIABLE "=1");
     return ns_words_end(env);
 }
 
@@ -168,7 +181,7 @@ NsCaseCommand ns_case_command(NsSession *session, const NsPlanned *planned, cons
     const NsTest *test = planned->test;
     NsLaunch launch =
         launch_on(session, order->hosts, order->tasks ? order->tasks : planned->result->spec.tasks);
-    g_auto(GStrv) env = task_environment(session, planned, launch.nodes);
+    g_auto(GStrv) env = task_environment(session, planned, &launch);
     GPtrArray *words = ns_words_new();
 
     launch.cpus_per_task = test->cpus_per_task;

@@ -139,3 +139,11 @@ rates() {
     run -0 netsuite list bandwidth
     contains "$output" window
 }
+
+@test "Open MPI's ranks yield where they outnumber the processors" {
+    unset OMPI_MCA_mpi_yield_when_idle
+    run -0 netsuite plan smoke --launcher mpirun --single-node --slots 1
+    contains "$output" "-x OMPI_MCA_mpi_yield_when_idle=1"
+    run -0 netsuite plan smoke --launcher mpirun --single-node --slots 2
+    lacks "$output" yield
+}
