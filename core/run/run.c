@@ -45,12 +45,10 @@ static void show_command(NsSession *session, const NsPlanned *planned)
 {
     NsAttempt *attempt = ns_attempt_prevented(session, planned);
     const NsCase *spec = &planned->result->spec;
-    g_autoptr(NsHostlist) hosts = ns_hostlist_copy(spec->hosts);
+    g_autoptr(NsHostlist) hosts =
+        spec->hosts ? ns_hostlist_copy(spec->hosts) : ns_hostlist_first(session->pool->hosts, spec->nodes);
 
     if (!attempt) {
-        for (guint i = 0; !spec->hosts && i < spec->nodes; i++)
-            ns_hostlist_add(hosts, ns_hostlist_get(session->pool->hosts, i));
-
         g_auto(NsCaseCommand) command = ns_case_command(session, planned, &(NsOrder){.hosts = hosts}, NULL);
         attempt = ns_attempt_new();
         ns_case_command_record(session, &command, hosts, attempt);

@@ -11,6 +11,7 @@ enum { INDEXED_FROM = 32, MAX_DIGITS = 9, MAX_NAME = 255 };
 struct NsHostlist {
     GPtrArray *names;
     GHashTable *positions; /* name -> index + 1 */
+    gboolean borrowed;     /* positions is that of a list which starts with these names, and may have more */
 };
 
 NsHostlist *ns_hostlist_new(void)
@@ -21,9 +22,22 @@ NsHostlist *ns_hostlist_new(void)
     return hosts;
 }
 
+NsHostlist *ns_hostlist_first(const NsHostlist *hosts, guint count)
+{
+    NsHostlist *first = g_new0(NsHostlist, 1);
+
+    count = MIN(count, ns_hostlist_count(hosts));
+    first->names = g_ptr_array_sized_new(count);
+    for (guint i = 0; i < count; i++)
+        g_ptr_array_add(first->names, hosts->names->pdata[i]);
+    first->borrowed = count >= INDEXED_FROM;
+    first->positions = first->borrowed ? g_hash_table_ref(hosts->positions) : NULL;
+    return first;
+}
+
 NsHostlist *ns_hostlist_copy(const NsHostlist *hosts)
 {
-    return ns_hostlist_without(hosts, NULL);
+    return ns_hostlist_first(hosts, G_MAXUINT);
 }
 
 void ns_hostlist_free(NsHostlist *hosts)
@@ -47,8 +61,11 @@ const char *ns_hostlist_get(const NsHostlist *hosts, guint index)
 
 int ns_hostlist_index(const NsHostlist *hosts, const char *name)
 {
-    if (hosts && hosts->positions)
-        return GPOINTER_TO_INT(g_hash_table_lookup(hosts->positions, name)) - 1;
+    if (hosts && hosts->positions) {
+        const guint position = GPOINTER_TO_UINT(g_hash_table_lookup(hosts->positions, name));
+
+        return position <= hosts->names->len ? (int)position - 1 : -1;
+    }
     for (guint i = 0; i < ns_hostlist_count(hosts); i++)
         if (strcmp(ns_hostlist_get(hosts, i), name) == 0)
             return (int)i;
@@ -64,8 +81,11 @@ static void index_from(NsHostlist *hosts, guint first)
 {
     if (hosts->names->len < INDEXED_FROM)
         return;
-    if (!hosts->positions) {
+    /* Others may have borrowed the table, so it only ever grows, and only by its owner. */
+    if (!hosts->positions || hosts->borrowed || first == 0) {
+        g_clear_pointer(&hosts->positions, g_hash_table_unref);
         hosts->positions = g_hash_table_new(g_str_hash, g_str_equal);
+        hosts->borrowed = FALSE;
         first = 0;
     }
     for (guint i = first; i < hosts->names->len; i++)

@@ -8,6 +8,7 @@ typedef struct NsHostlist NsHostlist;
 
 NsHostlist *ns_hostlist_new(void);
 NsHostlist *ns_hostlist_copy(const NsHostlist *hosts);
+NsHostlist *ns_hostlist_first(const NsHostlist *hosts, guint count); /* a copy of at most that many */
 
 /* Commas or white space separate names; a repeated name counts once. Returns NULL if text is malformed. */
 NsHostlist *ns_hostlist_parse(const char *text, GError **error);

@@ -78,6 +78,24 @@ static void test_round_trips(void)
     }
 }
 
+static void test_copies_are_independent(void)
+{
+    g_autoptr(NsHostlist) all = ns_hostlist_parse("n[51-100],n[1-50]", NULL);
+    g_autoptr(NsHostlist) first = ns_hostlist_first(all, 40);
+    g_autoptr(NsHostlist) grown = ns_hostlist_copy(first);
+
+    ns_hostlist_add(grown, "n7");
+    ns_hostlist_add(all, "extra");
+    g_assert_cmpint(ns_hostlist_index(all, "n7"), ==, 56);
+    ns_hostlist_sort(all);
+    g_assert_cmpint(ns_hostlist_index(all, "n7"), ==, 7);
+    g_assert_cmpint(ns_hostlist_index(grown, "n7"), ==, 40);
+    g_assert_cmpint(ns_hostlist_index(first, "n90"), ==, 39);
+    g_assert_false(ns_hostlist_contains(first, "n91"));
+    g_assert_false(ns_hostlist_contains(first, "n7"));
+    g_assert_false(ns_hostlist_contains(grown, "extra"));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -85,5 +103,6 @@ int main(int argc, char **argv)
     g_test_add_func("/hostlist/forms", test_forms);
     g_test_add_func("/hostlist/refusals", test_refusals);
     g_test_add_func("/hostlist/round-trips", test_round_trips);
+    g_test_add_func("/hostlist/copies", test_copies_are_independent);
     return g_test_run();
 }
