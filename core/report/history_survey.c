@@ -37,8 +37,9 @@ static char *sparkline(const NsTrend *trend, const GArray *runs)
     static const char *const marks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     const guint levels = G_N_ELEMENTS(marks);
     const double usual = usual_value(trend);
-    double low = usual - NS_DEFAULT_TOLERANCE * fabs(usual),
-           high = usual + NS_DEFAULT_TOLERANCE * fabs(usual);
+    const double span = NS_DEFAULT_TOLERANCE * fabs(usual);
+    /* Lopsided, so that the usual value lies in the middle of a mark and not between two. */
+    double low = usual - span * (levels + 1) / (levels - 1), high = usual + span;
     GString *line = g_string_new(NULL);
     guint next = 0;
 

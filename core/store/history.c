@@ -85,7 +85,7 @@ static void read_acceptances(NsHistory *history, NsIndexed *run, const char *unt
     if (!ns_accepted_read(folder, rows, &error))
         ns_words_addf(history->notes, "history passed over an acceptance: %s", error->message);
     NS_EACH_VALUE (const NsAccepted, row, rows) {
-        const guint64 key = ns_row_key(row->case_id, ns_shape_text(&row->shape), &row->row);
+        const guint64 key = ns_accepted_key(row);
         const Acceptance *known = g_hash_table_lookup(history->accepted, &key);
 
         if (!is_before(row->after, until) || (known && known->accepted.time > row->time))

@@ -1,6 +1,7 @@
 #include "store/history_accept.h"
 
 #include "model/codec.h"
+#include "store/history_digest.h"
 #include "util/array.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -10,7 +11,12 @@
 
 #define MAX_BYTES (256 << 20)
 
-json_t *ns_accepted_encode(const NsAccepted *accepted)
+guint64 ns_accepted_key(const NsAccepted *accepted)
+{
+    return ns_row_key(accepted->case_id, ns_shape_text(&accepted->shape), &accepted->row);
+}
+
+static json_t *encode(const NsAccepted *accepted)
 {
     const NsShape *shape = &accepted->shape;
 
@@ -77,7 +83,7 @@ gboolean ns_accepted_read(const char *folder, GArray *accepted, GError **error)
 static void fill(FILE *out, const void *all)
 {
     NS_EACH_VALUE (const NsAccepted, accepted, (const GArray *)all) {
-        g_autoptr(json_t) json = ns_accepted_encode(accepted);
+        g_autoptr(json_t) json = encode(accepted);
 
         ns_json_print(out, json);
         fputc('\n', out);

@@ -17,7 +17,7 @@ typedef struct {
     const char *reason; /* may be NULL */
 } NsAccepted;
 
-json_t *ns_accepted_encode(const NsAccepted *accepted);
+guint64 ns_accepted_key(const NsAccepted *accepted); /* ns_row_key() */
 
 /* Appends what was accepted from the run in folder to an array of NsAccepted. Most runs have nothing. A
  * damaged file adds nothing and is an error. */

@@ -3,6 +3,7 @@
 #include "judge/baseline.h"
 #include "judge/judge.h"
 #include "model/shape.h"
+#include "store/history_accept.h"
 #include "store/history_digest.h"
 #include "store/store.h"
 #include "util/array.h"
@@ -80,16 +81,38 @@ static void gather_result(const Gatherer *gatherer, const NsRun *run, const NsRe
     /* A fixed limit holds wherever the scheduler puts the case. */
     const char *anywhere = ns_shape_text_anywhere(&shape);
 
-    if (result->status != NS_PASS || (owner->shape && owner->shape != anywhere))
+    if (!ns_result_measured(result) || (owner->shape && owner->shape != anywhere))
         return;
-    owner->shape = anywhere;
+    if (result->status == NS_PASS)
+        owner->shape = anywhere;
     NS_EACH_VALUE (const NsMetric, row, result->metrics) {
         /* A builtin's figure without a direction describes the test, not its outcome. */
         const gboolean outcome = row->better != NS_BETTER_UNKNOWN || result->spec.kind == NS_KIND_COMMAND;
 
-        if (outcome && ns_digest_find(digest, ns_row_key(owner->id, placed, row))->flags & NS_DIGEST_GOOD)
+        if (outcome && ns_digest_find(digest, ns_row_key(owner->id, placed, row))->flags & NS_DIGEST_GOOD) {
+            owner->shape = anywhere;
             g_array_append_vals(find_pool(gatherer, owner, row)->values, &row->value, 1);
+        }
     }
+}
+
+/* Returns the run's digest, in which the values that were accepted are good too. */
+static GArray *digest_with_acceptances(const NsRun *run, GError **error)
+{
+    g_autoptr(GArray) accepted = g_array_new(FALSE, FALSE, sizeof(NsAccepted));
+
+    if (!ns_accepted_read(run->folder, accepted, error))
+        return NULL;
+
+    GArray *digest = ns_digest_of(run);
+    NsDigestRow *rows = (void *)digest->data;
+    NS_EACH_VALUE (const NsAccepted, entry, accepted) {
+        const NsDigestRow *row = ns_digest_find(digest, ns_accepted_key(entry));
+
+        if (row)
+            rows[row - rows].flags |= NS_DIGEST_GOOD;
+    }
+    return digest;
 }
 
 static gboolean gather_run(Gatherer *gatherer, const char *folder, NsDrawnLimits *drawn, GError **error)
@@ -109,7 +132,9 @@ static gboolean gather_run(Gatherer *gatherer, const char *folder, NsDrawnLimits
     ns_words_add(drawn->runs, run->id);
     ns_judge_run(run);
 
-    g_autoptr(GArray) digest = ns_digest_of(run);
+    g_autoptr(GArray) digest = digest_with_acceptances(run, error);
+    if (!digest)
+        return FALSE;
     NS_EACH (const NsResult, result, run->results)
         if (ns_case_selected(result->spec.id, gatherer->patterns))
             gather_result(gatherer, run, result, digest);

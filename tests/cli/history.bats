@@ -122,6 +122,8 @@ run_id() {
     contains "$output" "below the baseline 85 MB/s"
     run -0 netsuite history
     contains "$output" ": new cable"
+    run -0 netsuite baseline
+    contains "$output" "median 85 MB/s of 2"
     # The stored verdict stays.
     run -1 netsuite report "$(run_id -3)"
 }
