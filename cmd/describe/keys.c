@@ -51,8 +51,8 @@ static const NsKeyHelp test[] = {
 
 static const NsKeyHelp limit[] = {
     {"metric", "text", "The metric to judge"},
-    {"min", "quantity", "The least that passes, such as 10 Gb/s"},
-    {"max", "quantity", "The most that passes, such as 2.5 us"},
+    {"min", "bound", "The least that passes, such as 10 Gb/s; or none"},
+    {"max", "bound", "The most that passes, such as 2.5 us; or none"},
     {"reference", "quantity", "The expected value; needs a tolerance"},
     {"tolerance", "quantity", "How far it may lie on the bad side, such as 15%"},
     {"baseline", "baseline", "Judge against earlier runs, or against the other nodes"},

@@ -172,6 +172,7 @@ static void define_values(json_t *all)
     define(all, "count",
            or_var(either(json_pack("{ss si}", "type", "integer", "minimum", 0), pattern("^[0-9]"))));
     define(all, "quantity", or_var(either(json_pack("{ss}", "type", "number"), pattern("^[-+.0-9]"))));
+    define(all, "bound", either(ref("quantity"), json_pack("{ss}", "const", "none")));
     define(all, "end", either(ref("count"), choice((const char *[]){"max", "all", NULL})));
     define(all, "sweep", either(ref("end"), requiring(map_of_keys(ns_count_range_keys, ref("end")), "to")));
     define(all, "sizes",

@@ -218,12 +218,17 @@ GPtrArray *ns_evidence_of(const NsScan *scan)
     return all;
 }
 
+gboolean ns_evidence_is_void(const NsScanEvidence *evidence)
+{
+    return evidence->yardsticks[NS_SENDING].centre <= 0 && evidence->fabric->ends > 2;
+}
+
 gboolean ns_part_is_clear(const NsPart *part)
 {
     return part->cleared[NS_SENDING] && part->cleared[NS_RECEIVING] && part->cleared[NS_LATENCY];
 }
 
-gboolean ns_pair_has_clear_path(const NsPair *pair)
+static gboolean has_clear_path(const NsPair *pair)
 {
     const NsPath path = ns_path_between(pair->ends[0], pair->ends[1]);
 
@@ -237,7 +242,7 @@ gboolean ns_pair_is_odd(const NsScanEvidence *evidence, const NsPair *pair)
 {
     const NsPath path = ns_path_between(pair->ends[0], pair->ends[1]);
 
-    if (!ns_pair_has_clear_path(pair))
+    if (!has_clear_path(pair))
         return FALSE;
     /* A part that only just cleared the line must not get its healthy partners blamed. */
     for (NsAspect aspect = 0; aspect < NS_ASPECTS; aspect++) {

@@ -34,10 +34,10 @@ typedef struct {
 /* Returns an NsScanEvidence for each of the scan's fabrics. */
 GPtrArray *ns_evidence_of(const NsScan *scan);
 
-gboolean ns_part_is_clear(const NsPart *part); /* in every aspect */
+/* Tells whether no pair gave a figure although there are several: then no part stands out. */
+gboolean ns_evidence_is_void(const NsScanEvidence *evidence);
 
-/* Tells whether every part between the ends is clear. */
-gboolean ns_pair_has_clear_path(const NsPair *pair);
+gboolean ns_part_is_clear(const NsPart *part); /* in every aspect */
 
 gboolean ns_pair_is_slow(const NsScanEvidence *evidence, const NsPair *pair, NsAspect aspect);
 

@@ -214,6 +214,8 @@ void ns_plan_follow_up(const NsScan *scan, NsScanStage stage, GArray *plan)
         Diary diary = {evidence, stage, ns_hostlist_count(scan->hosts) == 1, bookings, planned, first_round,
                        0,        plan};
 
+        if (ns_evidence_is_void(evidence))
+            continue;
         while (bookings->len < evidence->fabric->parts->len)
             g_ptr_array_add(bookings, g_array_new(FALSE, TRUE, sizeof(guint64)));
         if (stage == NS_SCAN_PROBE)

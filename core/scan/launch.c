@@ -72,7 +72,7 @@ char *ns_scan_launch_schedule(const NsScan *scan, const NsScanLaunch *launch)
     return g_string_free(g_string_append(text, "end\n"), FALSE);
 }
 
-static void absorb_pair(NsScan *scan, const NsScanLaunch *launch, const json_t *record)
+static void absorb_pair(NsScan *scan, const NsScanLaunch *launch, const json_t *record, gboolean *reported)
 {
     const gint64 id = ns_json_get_integer(record, "id", -1);
 
@@ -83,6 +83,7 @@ static void absorb_pair(NsScan *scan, const NsScanLaunch *launch, const json_t *
     meeting.round += scan->rounds;
     if (!ns_meeting_read(&meeting, record))
         return;
+    reported[id] = TRUE;
     /* Over RDMA, a pair without a rail is one whose MPI messages hung. */
     if (scan->rdma && !meeting.devices[0])
         ns_scan_sever(scan, meeting.hosts[0], meeting.hosts[1]);
@@ -109,13 +110,14 @@ static void absorb_rails(NsScan *scan, const NsScanLaunch *launch, const json_t 
 gboolean ns_scan_launch_absorb(NsScan *scan, const NsScanLaunch *launch, const json_t *records)
 {
     const guint planned = ns_plan_rounds(launch->plan), before = scan->meetings->len;
+    g_autofree gboolean *reported = g_new0(gboolean, launch->plan->len);
     gint64 completed = 0;
     const json_t *record = NULL;
     size_t i = 0;
 
     json_array_foreach (records, i, record) {
         if (ns_record_is(record, "pair"))
-            absorb_pair(scan, launch, record);
+            absorb_pair(scan, launch, record, reported);
         else if (ns_record_is(record, "rails"))
             absorb_rails(scan, launch, record);
         else if (ns_record_is(record, "progress"))
@@ -127,9 +129,8 @@ gboolean ns_scan_launch_absorb(NsScan *scan, const NsScanLaunch *launch, const j
         return FALSE;
 
     /* A launcher that ends a job early may drop the last lines. Rails that two hosts lack give none. */
-    g_autoptr(GHashTable) met = ns_scan_met(scan);
-    NS_EACH_VALUE (const NsMeeting, meeting, launch->plan)
-        if (!scan->rdma && !ns_pair_table_has(met, meeting->hosts[0], meeting->hosts[1]))
+    for (guint id = 0; id < launch->plan->len; id++)
+        if (!reported[id] && !scan->rdma)
             return FALSE;
     return TRUE;
 }

@@ -139,6 +139,20 @@ static void describe_leaders(const NsScanEvidence *evidence, GPtrArray *sentence
                       leaders, ends);
 }
 
+/* Left over from a later stage, or from judging a stored scan under tighter limits. */
+static void describe_doubts(const NsScanEvidence *evidence, GPtrArray *sentences)
+{
+    guint doubts = 0;
+
+    NS_EACH (const NsPair, pair, evidence->pairs)
+        doubts += !pair->confirmed && !pair->fault && ns_pair_is_odd(evidence, pair);
+    if (doubts)
+        ns_words_addf(sentences,
+                      "%u pair%s looked slow beside other traffic and had no turn alone; the nodes are fast "
+                      "with others",
+                      doubts, ns_plural(doubts));
+}
+
 static void describe_omissions(const NsScan *scan, GPtrArray *sentences)
 {
     g_autoptr(NsHostlist) aside = ns_hostlist_new();
@@ -180,8 +194,10 @@ void ns_scan_describe(const NsScan *scan, const GPtrArray *all, GPtrArray *sente
     if (all->len == 1 && ((const NsScanEvidence *)all->pdata[0])->fabric->ends == 2)
         ns_words_add(sentences,
                      "one pair has no peers: only its two directions and any limits were compared");
-    NS_EACH (const NsScanEvidence, evidence, all)
+    NS_EACH (const NsScanEvidence, evidence, all) {
         describe_leaders(evidence, sentences);
+        describe_doubts(evidence, sentences);
+    }
     describe_omissions(scan, sentences);
     describe_stray_devices(scan, sentences);
 }

@@ -248,8 +248,7 @@ static void try_fabric(const NsScan *scan, const NsScanEvidence *evidence, NsRun
     g_autofree Charge *charges = g_new0(Charge, fabric->parts->len);
     Trial trial = {scan, evidence, charges, run};
 
-    /* Where nothing works, no part stands out; summary.h reports that as an error. */
-    if (evidence->yardsticks[NS_SENDING].centre <= 0 && fabric->ends > 2)
+    if (ns_evidence_is_void(evidence))
         return;
     NS_EACH (const NsPair, pair, evidence->pairs)
         press_charges(&trial, pair);
