@@ -81,7 +81,7 @@ static void test_bad_archives_are_refused(void)
         Member members[3];
         const char *message;
     } cases[] = {
-        {{{"../outside", AE_IFREG, NULL, 0}}, "'../outside' leads outside"},
+        {{{"good", AE_IFREG, NULL, 0}, {"../outside", AE_IFREG, NULL, 0}}, "'../outside' leads outside"},
         {{{"a/../../outside", AE_IFREG, NULL, 0}}, "leads outside"},
         {{{absolute, AE_IFREG, NULL, 0}}, "leads outside"},
         {{{"a", HARD_LINK, "../outside", 0}}, "leads outside"},
@@ -96,6 +96,7 @@ static void test_bad_archives_are_refused(void)
         g_autoptr(GError) error = NULL;
 
         g_assert_false(unpack(cases[i].members, &error));
+        g_assert_false(g_file_test("in/good", G_FILE_TEST_EXISTS));
         if (!strstr(error->message, cases[i].message))
             g_error("case %zu gave: %s", i, error->message);
     }
