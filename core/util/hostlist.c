@@ -226,7 +226,8 @@ static Numbered split_name(const NsHostlist *hosts, guint index)
     for (; split.stem > 0 && split.width < MAX_DIGITS && g_ascii_isdigit(split.name[split.stem - 1]);
          split.stem--)
         split.width++;
-    split.number = (guint)strtoul(split.name + split.stem, NULL, 10);
+    for (const char *digit = split.name + split.stem; *digit; digit++)
+        split.number = split.number * 10 + (guint)(*digit - '0');
     return split;
 }
 
@@ -242,10 +243,10 @@ static guint append_range(GString *text, const NsHostlist *hosts, guint index, g
     guint next = index + 1;
 
     for (; next < end; next++) {
-        char expected[MAX_DIGITS + 2];
+        const Numbered host = split_name(hosts, next);
+        const gboolean outgrew = host.width > first.width && host.name[host.stem] != '0';
 
-        g_snprintf(expected, sizeof expected, "%0*u", first.width, first.number + next - index);
-        if (strcmp(ns_hostlist_get(hosts, next) + first.stem, expected) != 0)
+        if (host.number != first.number + next - index || (host.width != first.width && !outgrew))
             break;
     }
     g_string_append(text, first.name + first.stem);

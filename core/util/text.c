@@ -78,6 +78,14 @@ char *ns_text_printable(const char *text, gssize length)
     GString *clean = g_string_sized_new(end - text);
 
     while (text < end) {
+        const char *plain = text;
+
+        while (text < end && *text >= ' ' && *text <= '~')
+            text++;
+        g_string_append_len(clean, plain, text - plain);
+        if (text == end)
+            break;
+
         const gunichar c = g_utf8_get_char_validated(text, end - text);
         const gboolean valid = c < 0x110000 && c != 0xfffe && c != 0xffff;
 
