@@ -29,7 +29,8 @@ lab-test: all
 C_FILES = $(call find_files,cmd core tests,-name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^\#! ?(/usr/bin/env |/bin/)(ba)?(sh|ts)$$|^\# shellcheck shell=' \
 	.ci tools tests examples packaging 2>/dev/null)
-TIDY_FLAGS = $(NS_FLAGS) -DNSR_RUNNER -DNSR_HAVE_MPI -DNSR_HAVE_VERBS \
+# The analyzer's default of 225,000 nodes a function would take most of CI's time.
+TIDY_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=8000 $(NS_FLAGS) -DNSR_RUNNER -DNSR_HAVE_MPI -DNSR_HAVE_VERBS \
 	$(call system_headers,$(shell mpicc --showme:compile))
 
 format:

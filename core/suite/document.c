@@ -105,6 +105,10 @@ static gboolean fail_syntax(const Loader *loader, GError **error)
     const char *hint = "";
     if (line && strchr(line, '\t'))
         hint = "; indent with spaces, not tabs";
+    else if (strstr(loader->document->source->str, ":\u00a0"))
+        hint = "; the file has a no-break space after a colon, where YAML needs a plain one";
+    else if (line && g_str_has_prefix(line, "```"))
+        hint = "; remove the Markdown fence";
     else if (line && strstr(line, "${"))
         hint = "; inside [...] or {...}, write $name, or quote \"${name}\"";
     else if (strstr(parser->problem, "escape"))

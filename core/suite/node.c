@@ -48,7 +48,7 @@ gboolean ns_node_check_map(const NsNode *node, const char *what, const char *con
             g_autofree char *hint = ns_suggest(key->text, known);
 
             return ns_node_fail(key, error, "unknown key '%s' in %s; %s", key->text, what,
-                                strchr(key->text, ':') ? "put a space after the colon" : hint);
+                                strchr(key->text, ':') ? "put a plain space after the colon" : hint);
         }
         for (guint earlier = 0; earlier < i; earlier++)
             if (ns_keyword_equal(node->keys[earlier]->text, key->text))

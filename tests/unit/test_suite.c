@@ -31,6 +31,7 @@ static void test_mistakes(void)
         {"tests:\n\t- osu: latency", "indent with spaces"},
         {"tests: [{osu: latency, tasks: ${n}}]", "quote \"${name}\""},
         {"name: \xe9\ntests: [{osu: latency}]", "save the file as UTF-8"},
+        {"name: a\ntests:\u00a0{osu: latency}", "no-break space"},
         {"tests: [*x]", "*x has no anchor"},
         {"tests: [{osu: latancy}]", "did you mean 'latency'?"},
         {"tests: [{osu: osu_alreduce}]", "did you mean 'allreduce'?"},
