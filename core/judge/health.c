@@ -88,9 +88,9 @@ static gboolean misses(const Exam *exam, const NsMetric *metric, double min, dou
     return !check.ok;
 }
 
-static void examine_inventory(const Exam *exam)
+static void examine_hcas(const Exam *exam)
 {
-    const NsMetric *devices = row(exam, "devices", NULL), *gpus = row(exam, "gpus", NULL);
+    const NsMetric *devices = row(exam, "devices", NULL);
     const double expected = ns_json_get_number(exam->node, "devices", 0);
     g_auto(GStrv) missing = ns_json_get_words(exam->node, "missing");
 
@@ -105,10 +105,19 @@ static void examine_inventory(const Exam *exam)
         add_fault(exam, NS_NHC_HCA_MISSING, NULL, "found %.0f of %.0f HCAs%s%s", devices->value,
                   MAX(expected, 1), found->str, found->len ? ")" : "");
     }
+}
 
+static void examine_gpus(const Exam *exam)
+{
+    const NsMetric *gpus = row(exam, "gpus", NULL);
     const json_t *count = detail(exam, "gpus", NULL);
     const double wanted = MAX(ns_json_get_number(count, "expected", 0), 1);
-    if (misses(exam, gpus, wanted, NAN))
+
+    if (ns_json_get_flag(count, "withheld"))
+        add_fault(exam, NS_NHC_CANNOT_RUN, NULL,
+                  "this job sees none of the node's GPUs (%s); ask for them, or set memory to host",
+                  text_of(count, "text"));
+    else if (misses(exam, gpus, wanted, NAN))
         add_fault(exam, NS_NHC_GPU_MISSING, NULL, "found %.0f of %.0f GPUs (%s)", gpus->value, wanted,
                   text_of(count, "text"));
 }
@@ -276,7 +285,8 @@ static GArray *examine(const NsResult *result, GArray *checks)
             ->cause = broken->cause;
         return exam.faults;
     }
-    examine_inventory(&exam);
+    examine_hcas(&exam);
+    examine_gpus(&exam);
     NS_EACH_VALUE (const NsMetric, metric, result->metrics)
         if (strcmp(metric->name, "active") == 0 && metric->device)
             examine_port(&exam, metric);

@@ -48,6 +48,14 @@ static void append_pkeys(GString *line, const NsResult *result)
     }
 }
 
+static void append_unread(GString *line, const NsResult *result, const char *name, const char *what)
+{
+    NS_EACH_VALUE (const NsMetric, metric, result->metrics)
+        if (strcmp(metric->name, name) == 0)
+            return;
+    g_string_append_printf(line, "; sysfs shows no %s", what);
+}
+
 static void write_line(FILE *out, const char *heading, const char *text)
 {
     g_autofree char *printable = ns_text_printable(text, -1);
@@ -70,6 +78,8 @@ void ns_health_write(FILE *out, const NsResult *result)
     g_string_printf(line, "%u HCA%s; ", devices, ns_plural(devices));
     append_bandwidth(line, result);
     append_pkeys(line, result);
+    append_unread(line, result, "pcie_speed", "PCIe link");
+    append_unread(line, result, "errors", "error counters");
     if (result->attempts->len > 1)
         g_string_append(line, "; a first miss was not confirmed");
     write_line(out, "pass", line->str);

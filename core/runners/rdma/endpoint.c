@@ -92,13 +92,15 @@ static int create_lane(NsrEndpoint *endpoint, unsigned index, NsrFault *fault)
 
 static struct ibv_ah_attr path_to(const NsrHca *hca, const NsrRoute *to)
 {
-    struct ibv_ah_attr path = {.dlid = to->lid, .port_num = (uint8_t)hca->port.number};
+    struct ibv_ah_attr path = {
+        .dlid = to->lid, .sl = hca->service_level, .port_num = (uint8_t)hca->port.number};
     const size_t prefix = sizeof to->gid / 2;
 
     /* A LID is enough only within one InfiniBand subnet. */
     if (to->ethernet || hca->route.gid_index != 0 || memcmp(to->gid, hca->route.gid, prefix) != 0) {
         path.is_global = 1;
         path.grh.sgid_index = hca->route.gid_index;
+        path.grh.traffic_class = hca->traffic_class;
         path.grh.hop_limit = HOP_LIMIT;
         memcpy(path.grh.dgid.raw, to->gid, sizeof to->gid);
     }

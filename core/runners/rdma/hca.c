@@ -39,7 +39,10 @@ static int open_context(NsrHca *hca, NsrFault *fault)
                              "libibverbs does not list %s; load ib_uverbs, install the device's provider "
                              "library, and check that /dev/infiniband is there",
                              hca->port.device);
-    return hca->context ? 0 : nsr_wire_refused(hca, "be opened through /dev/infiniband", error, fault);
+    if (!hca->context)
+        return nsr_fault_set(fault, NSR_RESOURCES, "%s cannot be opened through /dev/infiniband: %s",
+                             hca->port.device, strerror(error));
+    return 0;
 }
 
 static int choose_gid(NsrHca *hca, int index, NsrFault *fault)
@@ -100,11 +103,20 @@ static int query(NsrHca *hca, NsrFault *fault)
     return hca->domain ? 0 : nsr_wire_refused(hca, "allocate a protection domain", errno, fault);
 }
 
+static void allow_locked_memory(void)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_MEMLOCK, &limit) == 0)
+        setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 NsrHca *nsr_hca_open(const NsrPort *port, int gid_index, uint16_t pkey, NsrFault *fault)
 {
     NsrHca *hca = nsr_alloc(1, sizeof *hca);
 
     hca->port = *port;
+    allow_locked_memory();
     if (open_context(hca, fault) == 0 && query(hca, fault) == 0 && choose_gid(hca, gid_index, fault) == 0 &&
         choose_pkey(hca, pkey, fault) == 0)
         return hca;
@@ -119,6 +131,12 @@ void nsr_hca_close(NsrHca *hca)
     if (hca && hca->context)
         ibv_close_device(hca->context);
     free(hca);
+}
+
+void nsr_hca_set_priority(NsrHca *hca, uint8_t service_level, uint8_t traffic_class)
+{
+    hca->service_level = service_level;
+    hca->traffic_class = traffic_class;
 }
 
 NsrRoute nsr_hca_route(const NsrHca *hca)

@@ -45,12 +45,14 @@ static void report_node(const Check *check, char *const *names)
     nsr_metric("devices", NSR_NO_SIZE, NULL, (double)devices);
 }
 
-static void report_gpus(long long expected, int found, const char *reason)
+/* withheld: the node may well have them, but they were not given to this job. */
+static void report_gpus(long long expected, int found, const char *reason, bool withheld)
 {
     NsrRecord *record = nsr_record_begin("gpus");
 
     nsr_record_integer(record, "expected", expected);
     nsr_record_text(record, "text", reason);
+    nsr_record_flag(record, "withheld", withheld);
     nsr_record_emit(record);
     nsr_metric("gpus", NSR_NO_SIZE, NULL, found);
 }
@@ -75,7 +77,7 @@ static bool choose_memory(const NsrJob *job, NsrMemory *memory)
         return true;
     if (*memory == NSR_MEMORY_HOST || nsr_job_flag(job, "passive")) {
         if (expected > 0)
-            report_gpus(expected, (int)(bus.nvidia + bus.amd), "counted on the PCI bus");
+            report_gpus(expected, (int)(bus.nvidia + bus.amd), "counted on the PCI bus", false);
         return true;
     }
     if (automatic && bus.nvidia == 0 && nsr_gpu_probe(NSR_MEMORY_CUDA, reason) <= 0 &&
@@ -90,7 +92,8 @@ static bool choose_memory(const NsrJob *job, NsrMemory *memory)
         *memory = NSR_MEMORY_HOST;
         return true;
     }
-    report_gpus(expected, MAX(visible, 0), visible > 0 ? "counted by the driver" : reason);
+    report_gpus(expected, MAX(visible, 0), visible > 0 ? "counted by the driver" : reason,
+                visible == 0 && on_bus >= expected && sees_only_some_gpus());
     return visible > 0;
 }
 

@@ -28,8 +28,11 @@ int nsr_rail_open(NsrRail *rail, const NsrJob *job, size_t size, unsigned sinks,
 
     bind_near(rail);
     rail->hca = nsr_hca_open(&rail->port, gid_index, (uint16_t)nsr_job_integer(job, "pkey"), fault);
-    rail->region =
-        rail->hca ? nsr_region_create(rail->hca, rail->memory, rail->gpu, size, sinks, fault) : NULL;
+    if (!rail->hca)
+        return -1;
+    nsr_hca_set_priority(rail->hca, (uint8_t)nsr_job_integer(job, "service_level"),
+                         (uint8_t)nsr_job_integer(job, "traffic_class"));
+    rail->region = nsr_region_create(rail->hca, rail->memory, rail->gpu, size, sinks, fault);
     return rail->region ? 0 : -1;
 }
 

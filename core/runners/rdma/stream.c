@@ -15,6 +15,9 @@
 #define FIRST_BYTES (1 << 20)
 #define HORIZON_SECONDS 0.25
 
+/* Only small messages gain from sharing a doorbell and a completion. */
+#define CHAIN_BYTES (64 << 10)
+
 #define WARMUP_BYTES (64 << 10)
 #define WARMUP_MESSAGES 2
 
@@ -24,6 +27,7 @@ typedef struct {
     long quota;     /* messages for each lane; it follows the rate if there is a time limit */
     long window;    /* the most in flight on each */
     unsigned batch; /* messages to a chain */
+    long longest_chain;
     double start, reassured;
     long posted[NSR_MAX_QUEUE_PAIRS];
     NsrChain chains[];
@@ -47,7 +51,7 @@ static void set_limits(Pump *pump, double window, double expected)
     pump->window = (long)MAX(1, MIN(window, pump->endpoint->spec.depth));
     pump->quota = traffic->seconds > 0 && expected < (double)count ? MAX(1, (long)expected) : count;
     /* Several chains are in flight, so that the HCA has work while one is replaced. */
-    pump->batch = (unsigned)MAX(1, MIN(pump->window / 4, NSR_CHAIN));
+    pump->batch = (unsigned)MAX(1, MIN(pump->window / 4, pump->longest_chain));
 }
 
 static double first_messages(const Pump *pump)
@@ -117,6 +121,7 @@ static int send_all(NsrEndpoint *endpoint, const NsrTraffic *traffic, NsrTransfe
 
     pump->endpoint = endpoint;
     pump->traffic = traffic;
+    pump->longest_chain = (long)MIN(CHAIN_BYTES / traffic->size, NSR_CHAIN);
     set_limits(pump, first_messages(pump), first_messages(pump));
     for (unsigned i = 0; i < lanes; i++) {
         endpoint->lanes[i].completed = 0;

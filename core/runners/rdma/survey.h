@@ -1,4 +1,4 @@
-/* survey.h: the records of node-check that come from reading sysfs. docs/node-checks.md lists them. */
+/* survey.h: the records of node-check that come from reading sysfs. */
 #pragma once
 #include "runners/rdma/rail.h"
 #include "runners/sysfs/counters.h"

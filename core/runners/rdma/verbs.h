@@ -26,6 +26,9 @@ typedef struct NsrEndpoint NsrEndpoint;
 NsrHca *nsr_hca_open(const NsrPort *port, int gid_index, uint16_t pkey, NsrFault *fault);
 void nsr_hca_close(NsrHca *hca);
 
+/* For the endpoints that connect from now on. Both start at 0. */
+void nsr_hca_set_priority(NsrHca *hca, uint8_t service_level, uint8_t traffic_class);
+
 /* What was chosen for a port. */
 typedef struct {
     uint8_t gid[16];

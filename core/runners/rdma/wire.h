@@ -8,6 +8,7 @@ struct NsrHca {
     NsrPort port;
     NsrRoute route;
     uint16_t pkey_index;
+    uint8_t service_level, traffic_class;
     struct ibv_context *context;
     struct ibv_pd *domain;
     struct ibv_device_attr limits;
