@@ -95,7 +95,7 @@ tests:
     expect:
       - {metric: bandwidth, min: $min_rdma_bandwidth}
       - {metric: latency, max: $max_rdma_latency}
-  - name: rdma-bandwidth # all rails at once, which the scan does not try
+  - name: rdma-bandwidth
     builtin: rdma-bandwidth
     each: pair
     optional: $rdma_optional

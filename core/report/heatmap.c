@@ -63,8 +63,9 @@ static char *label_of(const Axis *axis, guint bin)
 static void enter_pairs(NsHeatmap *map, const Axis *axis, const NsScanEvidence *evidence)
 {
     const NsYardstick *yardstick = &evidence->yardsticks[NS_SENDING];
+    const double usual = yardstick->centre > 0 ? yardstick->usual / yardstick->centre : 1;
 
-    map->slow = fmin(map->slow, 100 * yardstick->ratio);
+    map->slow = fmin(map->slow, 100 * usual * yardstick->ratio);
     NS_EACH (const NsPair, pair, evidence->pairs)
         for (guint side = 0; side < 2; side++) {
             double *cell =

@@ -13,6 +13,9 @@
 /* Each uplink on a path is one more switch, which may add this share of a neighbour's latency. */
 #define LATENCY_PER_UPLINK 0.25
 
+/* With fewer hosts than this on a switch, all of them being slow is no reason to blame the switch. */
+enum { LEAST_FOR_A_SWITCH = 3 };
+
 static void evidence_free(gpointer data)
 {
     NsScanEvidence *evidence = data;
@@ -226,6 +229,16 @@ gboolean ns_evidence_is_void(const NsScanEvidence *evidence)
 gboolean ns_part_is_clear(const NsPart *part)
 {
     return part->cleared[NS_SENDING] && part->cleared[NS_RECEIVING] && part->cleared[NS_LATENCY];
+}
+
+gboolean ns_part_is_dark(const NsFabric *fabric, const NsPart *part)
+{
+    if (!part->parent || part->count < LEAST_FOR_A_SWITCH || ns_part_is_clear(part))
+        return FALSE;
+    for (guint i = part->first; i < part->first + part->count; i++)
+        if (ns_part_is_clear(ns_fabric_part(fabric, i)))
+            return FALSE;
+    return TRUE;
 }
 
 static gboolean has_clear_path(const NsPair *pair)

@@ -39,6 +39,9 @@ gboolean ns_evidence_is_void(const NsScanEvidence *evidence);
 
 gboolean ns_part_is_clear(const NsPart *part); /* in every aspect */
 
+/* Tells whether a part is a switch of which neither the uplink nor any of several ends is clear. */
+gboolean ns_part_is_dark(const NsFabric *fabric, const NsPart *part);
+
 gboolean ns_pair_is_slow(const NsScanEvidence *evidence, const NsPair *pair, NsAspect aspect);
 
 /* Tells whether a pair failed, or is slower than its parts, all of them clear, can account for. */

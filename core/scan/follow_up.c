@@ -7,6 +7,7 @@
 enum {
     PROBES = 2,         /* good partners for each doubtful part */
     CONFIRM_ROUNDS = 3, /* up to this many suspects get a round each, and more share them evenly */
+    DARK_SAMPLE = 8,    /* ends that stand for a switch on which all look slow */
     ROUND_BUDGET = 8,   /* without a topology, they share fewer rather than take a scan past this */
 };
 
@@ -126,8 +127,11 @@ static NsPart *choose_partner(const Diary *diary, const NsPart *part, const NsPa
                 continue;
 
             NsPart *end = ns_fabric_part(diary->evidence->fabric, index);
-            const NsPair *past = ns_pair_table_get(diary->evidence->by_end, index, delegate->index);
             guint objections = distance + objections_to(diary, end, scope, round);
+            if (objections >= least)
+                continue;
+
+            const NsPair *past = ns_pair_table_get(diary->evidence->by_end, index, delegate->index);
             if (past || ns_pair_table_has(diary->planned, index, delegate->index))
                 objections += past && past->fault   ? DOUBTFUL
                               : delegate->pairs < 2 ? ONLY_PARTNER
@@ -149,14 +153,27 @@ static void probe(Diary *diary, NsPart *part, guint turn, guint earliest)
     book(diary, delegate, choose_partner(diary, part, delegate, round), round, G_MAXUINT);
 }
 
-/* An end that lost a partner to a crash may have met only one. */
+/* Lists a part's doubtful ones from left to right. An end that lost a partner to a crash may have met only
+ * one. */
+static void find_doubtful(const NsFabric *fabric, NsPart *part, GPtrArray *parts)
+{
+    if (part->parent && (!ns_part_is_clear(part) || part->pairs < MIN(2, fabric->ends - 1)))
+        g_ptr_array_add(parts, part);
+    if (part->count > DARK_SAMPLE && part->pairs >= 2 && ns_part_is_dark(fabric, part)) {
+        /* Each probe would need the uplink, and so a round, to itself. */
+        for (guint i = 0; i < DARK_SAMPLE; i++)
+            g_ptr_array_add(parts, ns_fabric_part(fabric, part->first + i * part->count / DARK_SAMPLE));
+        return;
+    }
+    NS_EACH (NsPart, child, part->children)
+        find_doubtful(fabric, child, parts);
+}
+
 static GPtrArray *doubtful_parts(const NsFabric *fabric)
 {
     GPtrArray *parts = g_ptr_array_new();
 
-    NS_EACH (NsPart, part, fabric->parts)
-        if (part->parent && (!ns_part_is_clear(part) || part->pairs < MIN(2, fabric->ends - 1)))
-            g_ptr_array_add(parts, part);
+    find_doubtful(fabric, ns_fabric_part(fabric, fabric->parts->len - 1), parts);
     return parts;
 }
 

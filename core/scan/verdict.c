@@ -5,9 +5,6 @@
 #include "util/text.h"
 #include "util/units.h"
 
-/* With fewer hosts than this on a switch, all of them being slow is no reason to blame the switch. */
-enum { LEAST_FOR_A_SWITCH = 3 };
-
 /* What the pairs that cross a part hold against it. */
 typedef struct {
     guint sole;         /* slow pairs with no other part to blame */
@@ -154,12 +151,8 @@ static void try_whole_switch(Trial *trial, const NsPart *part)
 {
     const NsFabric *fabric = trial->evidence->fabric;
 
-    if (!part->parent || part->count < LEAST_FOR_A_SWITCH || ns_part_is_clear(part) ||
-        trial->charges[part->first].named)
+    if (!ns_part_is_dark(fabric, part) || trial->charges[part->first].named)
         return;
-    for (guint i = part->first; i < part->first + part->count; i++)
-        if (ns_part_is_clear(ns_fabric_part(fabric, i)))
-            return;
 
     g_autoptr(GString) uplink = state_case(trial, part);
     g_autofree char *text =

@@ -138,6 +138,16 @@ static void test_uplinks(void)
     assert_finds(dark, "switch leaf2 n[5-8] both");
 }
 
+static void test_large_slow_switch_is_sampled(void)
+{
+    g_autoptr(Sim) sim = tree_new(1024, 32, 8);
+
+    for (guint host = 256; host < 512; host++)
+        sim->nodes[host] = slow;
+    assert_finds(sim, "switch pod2 n[257-512] both");
+    g_assert_cmpuint(sim->scan->rounds, <=, 40);
+}
+
 static void test_shared_uplink_is_no_fault(void)
 {
     for (guint way = 0; way < 8; way++) {
@@ -292,6 +302,7 @@ int main(int argc, char **argv)
     g_test_add_func("/scan/directions-and-latency", test_directions_and_latency);
     g_test_add_func("/scan/borderline-node-spares-partners", test_borderline_node_spares_partners);
     g_test_add_func("/scan/uplinks", test_uplinks);
+    g_test_add_func("/scan/large-slow-switch-is-sampled", test_large_slow_switch_is_sampled);
     g_test_add_func("/scan/shared-uplink-is-no-fault", test_shared_uplink_is_no_fault);
     g_test_add_func("/scan/pairs", test_pairs);
     g_test_add_func("/scan/lost-and-hung-nodes", test_lost_and_hung_nodes);
