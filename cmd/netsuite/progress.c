@@ -4,7 +4,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
-#include <string.h>
+#include <math.h>
 
 static struct {
     guint total, done;
@@ -36,19 +36,22 @@ static void show_live_line(const char *line)
     state.live = TRUE;
 }
 
+static NsShortText whole_seconds(gint64 microseconds)
+{
+    return ns_duration_text(floor((double)microseconds / G_USEC_PER_SEC));
+}
+
 static gboolean show_status(gpointer data G_GNUC_UNUSED)
 {
     const gint64 now = g_get_monotonic_time();
     g_autoptr(GString) line = g_string_new(NULL);
 
-    g_string_printf(line, "[%u/%u] %s", state.done, state.total,
-                    ns_duration_text((double)((now - state.began) / G_USEC_PER_SEC)).text);
+    g_string_printf(line, "[%u/%u] %s", state.done, state.total, whole_seconds(now - state.began).text);
     if (state.launched) {
         const gint64 left =
             (state.last - state.began) / state.launched * (state.total - state.done) - (now - state.last);
 
-        g_string_append_printf(line, ", about %s left",
-                               ns_duration_text((double)MAX(left / G_USEC_PER_SEC, 1)).text);
+        g_string_append_printf(line, ", about %s left", whole_seconds(MAX(left, G_USEC_PER_SEC)).text);
     }
     g_string_append_printf(line, "  %s", state.current ? state.current : "");
     show_live_line(line->str);

@@ -17,9 +17,9 @@ json_t *ns_baseline_encode(const NsBaseline *baseline);
 gboolean ns_baseline_decode(const json_t *json, NsBaseline *baseline);
 
 /* These take a GArray of the values above, which may be NULL. */
-json_t *ns_metrics_encode(const GArray *metrics);
-json_t *ns_limits_encode(const GArray *limits);
-json_t *ns_baselines_encode(const GArray *baselines);
+json_t *ns_metrics_encode(const GArray *values);
+json_t *ns_limits_encode(const GArray *values);
+json_t *ns_baselines_encode(const GArray *values);
 GArray *ns_baselines_decode(const json_t *json);
 
 json_t *ns_case_encode(const NsCase *spec);

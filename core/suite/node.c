@@ -11,7 +11,7 @@
 
 #define MAX_SECONDS (14 * 86400)
 
-gboolean ns_node_fail(const NsNode *node, GError **error, const char *format, ...)
+gboolean(ns_node_fail)(const NsNode *node, GError **error, const char *format, ...)
 {
     va_list args;
 

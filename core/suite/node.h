@@ -1,6 +1,6 @@
 /* node.h: a YAML file as a tree in which every value knows its place, and typed readers for its values. */
 #pragma once
-#include <glib.h>
+#include "util/error.h"
 
 typedef struct NsDocument NsDocument;
 
@@ -19,6 +19,10 @@ typedef struct NsNode {
 
 /* Sets an NS_ERROR_INPUT error: "file:line:column: message", then the line and a caret. Returns FALSE. */
 gboolean ns_node_fail(const NsNode *node, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+#ifdef __clang_analyzer__
+#define ns_node_fail(...) ns_false((ns_node_fail)(__VA_ARGS__))
+#endif
 
 /* Puts the node's place into an error that is already set. Returns FALSE. */
 gboolean ns_node_blame(const NsNode *node, GError **error);

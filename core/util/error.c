@@ -7,7 +7,7 @@ GQuark ns_error_quark(void)
     return g_quark_from_static_string("netsuite");
 }
 
-gboolean ns_fail(GError **error, NsErrorCode code, const char *format, ...)
+gboolean(ns_fail)(GError **error, NsErrorCode code, const char *format, ...)
 {
     va_list args;
 
@@ -17,7 +17,7 @@ gboolean ns_fail(GError **error, NsErrorCode code, const char *format, ...)
     return FALSE;
 }
 
-gboolean ns_fail_errno(GError **error, const char *format, ...)
+gboolean(ns_fail_errno)(GError **error, const char *format, ...)
 {
     const char *reason = g_strerror(errno);
     va_list args;
