@@ -147,7 +147,12 @@ static NsPart *choose_partner(const Diary *diary, const NsPart *part, const NsPa
 
 static void probe(Diary *diary, NsPart *part, guint turn, guint earliest)
 {
-    const guint round = first_free(diary, &(NsPath){{part}, 1, 1}, earliest);
+    NsPath way_out = {{part}, 1, 1};
+
+    for (NsPart *above = part->parent; ns_part_is_dark(diary->evidence->fabric, above); above = above->parent)
+        way_out.parts[way_out.length++] = above;
+
+    const guint round = first_free(diary, &way_out, earliest);
     NsPart *delegate = choose_delegate(diary, part, part->pairs + turn, round);
 
     book(diary, delegate, choose_partner(diary, part, delegate, round), round, G_MAXUINT);

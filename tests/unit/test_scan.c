@@ -146,6 +146,13 @@ static void test_large_slow_switch_is_sampled(void)
         sim->nodes[host] = slow;
     assert_finds(sim, "switch pod2 n[257-512] both");
     g_assert_cmpuint(sim->scan->rounds, <=, 40);
+
+    g_autoptr(Sim) leaves = tree_new(1024, 32, 32);
+    for (guint host = 0; host < 320; host++)
+        leaves->nodes[host] = slow;
+    g_autoptr(NsRun) run = sim_run(leaves);
+    g_assert_cmpuint(run->suspects->len, ==, 10);
+    g_assert_cmpuint(leaves->scan->rounds, <=, 40);
 }
 
 static void test_shared_uplink_is_no_fault(void)

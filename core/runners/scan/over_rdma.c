@@ -44,6 +44,7 @@ typedef struct {
 /* The second end is this process's own if both devices are on its node, and otherwise holds only the
  * partner's news. */
 typedef struct {
+    const NsrJob *job;
     End ends[2];
     NsrTalk *talk; /* NULL in the first case */
 } Meeting;
@@ -192,7 +193,7 @@ static void *make_move(void *data)
 static bool take_step(Meeting *meeting, Step *step)
 {
     End *ends = meeting->ends;
-    const NsrJob *job = ends->rails->job;
+    const NsrJob *job = meeting->job;
     Move moves[2] = {{step, &ends[0], ends[1].news}, {step, &ends[1], ends[0].news}};
     pthread_t thread;
 
@@ -230,8 +231,8 @@ static bool meet_on(Rails *rails, const NsrOrder *order, const char *first, cons
 {
     const bool at_home = order->partner == rails->job->group->rank;
     NsrTalk talk = nsr_meeting_talk(rails->job, order);
-    Meeting meeting = {{open_end(rails, first, order->bursts, at_home || order->first)},
-                       at_home ? NULL : &talk};
+    Meeting meeting = {
+        rails->job, {open_end(rails, first, order->bursts, at_home || order->first)}, at_home ? NULL : &talk};
     End *ends = meeting.ends;
 
     if (at_home)
