@@ -19,7 +19,8 @@ static gboolean is_run_id(const char *name)
     for (size_t i = 0; shape[i]; i++)
         if (shape[i] == '0' ? !g_ascii_isdigit(name[i]) : name[i] != shape[i])
             return FALSE;
-    return TRUE;
+    /* An archive or a report may lie beside the run that it is named after. */
+    return strchr(name, '.') == NULL;
 }
 
 static int compare_ids(gconstpointer a, gconstpointer b)
