@@ -8,7 +8,8 @@ static void add(GArray *changes, const char *name, const char *before, const cha
 {
     const NsChange change = {g_intern_string(name), g_intern_string(before), g_intern_string(after)};
 
-    if (change.before != change.after)
+    /* A run records only the fixtures that its cases need. */
+    if (change.before != change.after && ((before && after) || !g_str_has_prefix(name, "fixture ")))
         g_array_append_val(changes, change);
 }
 
