@@ -21,6 +21,7 @@ static const struct {
 #define NO_GPU NS_FAULT_ABSENT, NS_CAUSE_RESOURCES, "there is no usable GPU", ADVICE_NONE
 #define NO_MEMORY NS_FAULT_ENDED, NS_CAUSE_CRASH, "a task ran out of memory", ADVICE_NONE
 #define NOT_STARTED NS_FAULT_ENDED, NS_CAUSE_LAUNCH, "it could not be started", ADVICE_NONE
+#define NO_PROGRAM NS_FAULT_ABSENT, NS_CAUSE_LAUNCH, "its program is missing or not executable", ADVICE_NONE
 #define MISFIT NS_FAULT_ENDED, NS_CAUSE_LAUNCH, "the launcher does not fit the MPI library", ADVICE_LAUNCHER
     {"libcuda.so.1: cannot open", NO_GPU},
     {"no CUDA-capable device", NO_GPU},
@@ -28,6 +29,7 @@ static const struct {
     {"CUDA driver is a stub", NO_GPU},
     {"no ROCm-capable device", NO_GPU},
     {"hipErrorNoDevice", NO_GPU},
+    {"Invalid generic resource", NO_GPU},
     {"Error initializing device", NO_GPU},
     {"error while loading shared libraries", NS_FAULT_ENDED, NS_CAUSE_LAUNCH,
      "a shared library is missing on the nodes (add it to the site's 'modules' or 'library_paths')",
@@ -43,10 +45,10 @@ static const struct {
     {"PMI_Init", MISFIT},
     {"PMI2_Init", MISFIT},
     {"nvalid MPI type", MISFIT},
-    {"execve()", NOT_STARTED},
-    {"execvp error", NOT_STARTED},
-    {"could not access", NOT_STARTED},
-    {"unable to find the specified executable", NOT_STARTED},
+    {"execve()", NO_PROGRAM},
+    {"execvp error", NO_PROGRAM},
+    {"unable to launch the specified application", NO_PROGRAM},
+    {"unable to find the specified executable", NO_PROGRAM},
     {"Unable to create step", NOT_STARTED},
     {"Unable to confirm allocation", NOT_STARTED},
     {"Task launch for", NOT_STARTED},
@@ -57,6 +59,8 @@ static const struct {
     {"unrecognized argument", NOT_STARTED},
     {"aprun: ", NOT_STARTED},
     {"apsched: ", NOT_STARTED},
+    {"error occurred in MPI_Init", NOT_STARTED},
+    {"Fatal error in MPI_Init", NOT_STARTED},
     {"Invalid option [", NS_FAULT_ENDED, NS_CAUSE_CRASH, "this build of OSU refuses an option", ADVICE_NONE},
     {"MPI_ERR_WIN", NS_FAULT_ENDED, NS_CAUSE_CRASH,
      "the MPI library has no one-sided support here (Open MPI 4 over TCP needs pt2pt in OMPI_MCA_osc)",

@@ -186,6 +186,8 @@ static void test_faults(void)
          "no usable GPU"},
         {"tests: {osu: latency, variant: cuda, optional: true}", "",
          "libcuda.so.1: cannot open shared object file", 127, "skip resources", "no usable GPU"},
+        {"tests: {command: x, optional: true}", "",
+         "slurmstepd: error: execve(): x: No such file or directory", 2, "skip launch", "program is missing"},
         {RATE "}}}", "rate 5\n", "", 0, "error output", "required '^done$'"},
         {RATE "}}}", "done\n", "", 0, "error output", "nothing matches"},
         {RATE "}}}", "rate 1,234\ndone\n", "", 0, "error output", "'1,234'"},
