@@ -41,9 +41,14 @@ static void print_table(FILE *out, const NsTable *table)
 {
     static const char *const tones[] = {"plain", "good", "bad", "warn", "faint", "strong"};
 
+    gboolean headed = FALSE;
+
+    for (guint column = 0; column < ns_table_columns(table); column++)
+        headed |= *ns_table_cell(table, 0, column)->text != '\0';
+    fputs("<div>", out);
     print_element(out, "h3", NULL, table->title);
     fputs("<div class=\"scroll\"><table>", out);
-    for (guint row = 0; row < ns_table_rows(table); row++) {
+    for (guint row = !headed; row < ns_table_rows(table); row++) {
         fputs("\n<tr>", out);
         for (guint column = 0; column < ns_table_columns(table); column++) {
             const NsCell *cell = ns_table_cell(table, row, column);
@@ -56,6 +61,7 @@ static void print_table(FILE *out, const NsTable *table)
     }
     fputs("</table></div>\n", out);
     print_element(out, "p", "caption", table->caption);
+    fputs("</div>", out);
 }
 
 static void print_fields(FILE *out, const GArray *fields, guint most)

@@ -40,7 +40,7 @@ void ns_html_print_heatmap(FILE *out, const NsHeatmap *map)
     g_autofree char *title = ns_markup(map->title);
     g_auto(GStrv) labels = g_new0(char *, map->bins + 1);
 
-    fprintf(out, "<h3>%s</h3><div class=\"scroll\"><table class=\"heatmap%s\">\n<tr><th></th>", title,
+    fprintf(out, "<div><h3>%s</h3><div class=\"scroll\"><table class=\"heatmap%s\">\n<tr><th></th>", title,
             map->bins > NUMBERED_BINS ? " dense" : "");
     for (guint bin = 0; bin < map->bins; bin++) {
         labels[bin] = ns_markup(map->labels[bin]);
@@ -54,6 +54,6 @@ void ns_html_print_heatmap(FILE *out, const NsHeatmap *map)
     fprintf(out,
             "</tr></table></div>\n<p class=\"legend heatmap\"><span><b class=\"fast\"></b>healthy</span>"
             "<span><b class=\"slow\"></b>under %s</span><span><b class=\"failed\">&times;</b>failed</span>"
-            "<span><b></b>not tested</span></p>\n",
+            "<span><b></b>not tested</span></p></div>\n",
             ns_quantity_text(round(map->slow), map->unit).text);
 }

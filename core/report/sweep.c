@@ -9,12 +9,13 @@
 /* One metric of one case on one device, over its sizes. */
 typedef struct {
     const NsMetric *first;
-    const char *label;   /* what tells its case from the others */
+    char *label;         /* what tells its case from the others, or NULL */
     GHashTable *by_size; /* gint64 * -> NsMetric */
 } Column;
 
 static void column_clear(gpointer data)
 {
+    g_free(((Column *)data)->label);
     g_hash_table_unref(((Column *)data)->by_size);
 }
 
@@ -44,6 +45,17 @@ static size_t common_prefix(const NsResult *const *results, guint count)
     return length;
 }
 
+/* Returns the length of the last part, with its slash, if all the ids end in it after their common prefix. */
+static size_t common_suffix(const NsResult *const *results, guint count, size_t prefix)
+{
+    const char *suffix = strrchr(results[0]->spec.id + prefix, '/');
+
+    for (guint i = 0; suffix && i < count; i++)
+        if (!g_str_has_suffix(results[i]->spec.id + prefix, suffix))
+            return 0;
+    return suffix ? strlen(suffix) : 0;
+}
+
 static void add_columns(GArray *columns, const NsResult *result, const char *label)
 {
     const guint start = columns->len;
@@ -55,7 +67,7 @@ static void add_columns(GArray *columns, const NsResult *result, const char *lab
                                      g_array_index(columns, Column, at).first->device != metric->device))
             at++;
         if (at == columns->len) {
-            const Column column = {metric, label, g_hash_table_new(g_int64_hash, g_int64_equal)};
+            const Column column = {metric, g_strdup(label), g_hash_table_new(g_int64_hash, g_int64_equal)};
 
             g_array_append_val(columns, column);
         }
@@ -108,13 +120,17 @@ static gint compare_metrics(gconstpointer a, gconstpointer b)
 
 GPtrArray *ns_sweep_by_size(const NsResult *const *results, guint count, guint columns)
 {
-    const size_t prefix = common_prefix(results, count);
+    const size_t prefix = common_prefix(results, count), suffix = common_suffix(results, count, prefix);
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Column));
     GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)ns_table_free);
 
     g_array_set_clear_func(all, column_clear);
-    for (guint i = 0; i < count; i++)
-        add_columns(all, results[i], count > 1 ? results[i]->spec.id + prefix : NULL);
+    for (guint i = 0; i < count; i++) {
+        const char *rest = results[i]->spec.id + prefix;
+        g_autofree char *label = count > 1 ? g_strndup(rest, strlen(rest) - suffix) : NULL;
+
+        add_columns(all, results[i], label);
+    }
     if (count > 1)
         g_array_sort(all, compare_metrics); /* stable, so the cases keep their order */
     for (guint start = 0, taken = 0; start < all->len; start += taken) {

@@ -94,3 +94,17 @@ print(json.dumps([dict(zip(head, row)) for row in rows]))'
     holds "$output" '.cases[1] | .argv[0] == "printf" and .checks[1].min == 100 and .status == null'
     run -2 netsuite plan "$DATA/mixed.yaml" --launcher local --format junit
 }
+
+@test "a scan's map and the congestion tables reach text, JUnit and HTML" {
+    # Eight lab nodes, of which n3 had half the bandwidth.
+    run -1 netsuite report "$DATA/lab-run" --output junit=out.junit --output html=out.html
+    contains "$output" '--exclude=n3'
+    contains "$output" 'size  tasks=2  tasks=4  tasks=8'
+    for text in "$output" "$(junit /)" "$(<out.html)"; do
+        contains "$text" 'Bandwidth from row to column'
+        contains "$text" 'Congestion Impact Factor'
+        contains "$text" 'the load was light'
+    done
+    [[ $(grep -o '<td class="slow"[^>]*>' out.html | grep -c n3) == 14 ]]
+    [[ $(grep -o '<td class="fast"' out.html | wc -l) == 42 ]]
+}

@@ -1,5 +1,7 @@
 /* The formats, on runs that are built by hand and judged by the real judge. */
 #include "judge/judge.h"
+#include "report/heatmap.h"
+#include "report/html.h"
 #include "report/report.h"
 #include "report/table.h"
 
@@ -359,14 +361,14 @@ static void test_sweeps_side_by_side(void)
     g_autoptr(NsRun) run = new_run();
 
     for (guint tasks = 2; tasks <= 4; tasks *= 2) {
-        g_autofree char *id = g_strdup_printf("allreduce/tasks=%u", tasks);
+        g_autofree char *id = g_strdup_printf("allreduce/tasks=%u/size=all", tasks);
         NsAttempt *attempt = add_attempt(add_case(run, id), "n[1-2]");
 
         for (gint64 size = 256 * tasks; size <= 8192; size *= 2)
             add_figure(attempt, "latency", size, (double)size * tasks / 1024, "us");
     }
     ns_judge_run(run);
-    assert_has(run, "text", "pass   allreduce/tasks=4  latency 4 us at 1 KiB to 32 us at 8 KiB\n");
+    assert_has(run, "text", "pass   allreduce/tasks=4/size=all  latency 4 us at 1 KiB to 32 us at 8 KiB\n");
     assert_has(run, "text",
                "       latency (us)\n"
                "        size  tasks=2  tasks=4\n"
@@ -427,6 +429,25 @@ static void test_hostile_text(void)
     g_assert_nonnull(json);
 }
 
+static void test_heatmap_cells(void)
+{
+    g_auto(GStrv) labels = g_strsplit("a|\"><b>", "|", 0);
+    double values[] = {NAN, 0, 45, 120};
+    g_autofree char *title = g_strdup("<i>"), *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+
+    ns_html_print_heatmap(
+        out,
+        &(NsHeatmap){.title = title, .unit = "%", .bins = 2, .labels = labels, .values = values, .slow = 90});
+    fclose(out);
+    g_assert_nonnull(strstr(text, "<h3>&lt;i&gt;</h3>"));
+    g_assert_nonnull(strstr(text, "a</th><td></td><td class=\"failed\""));
+    g_assert_nonnull(
+        strstr(text, "\"slow\" style=\"--depth: 50%\" title=\"&quot;&gt;&lt;b&gt; to a: 45%\">45</td>"));
+    g_assert_nonnull(strstr(text, "\"fast\" style=\"--depth: 0%\""));
+}
+
 static void test_plan(void)
 {
     g_autoptr(NsRun) plan = new_run();
@@ -474,6 +495,7 @@ int main(int argc, char **argv)
     g_test_add_func("/report/sweeps-side-by-side", test_sweeps_side_by_side);
     g_test_add_func("/report/many-nodes-fold", test_many_nodes_fold);
     g_test_add_func("/report/hostile-text", test_hostile_text);
+    g_test_add_func("/report/heatmap-cells", test_heatmap_cells);
     g_test_add_func("/report/plan", test_plan);
     return g_test_run();
 }

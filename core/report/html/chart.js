@@ -54,7 +54,7 @@ function horizontalAxis(values, logarithmic) {
 /** @param {number} value */
 function tickText(value) {
   const index = Math.min(Math.floor(Math.log10(Math.abs(value)) / 3), 4);
-  return Math.abs(value) < 1e5 ? quantity(value, '') : quantity(value / 1000 ** index, '') + ' kMGT'[index];
+  return Math.abs(value) < 1e4 ? quantity(value, '') : `${Number((value / 1000 ** index).toPrecision(5))}${' kMGT'[index]}`;
 }
 
 /** Labels as many of the values as fit, the last one first. @param {Chart} chart @param {number[]} values
