@@ -228,7 +228,8 @@ static char *read_end(const char *path, gsize bytes)
 
     const char *cut = file.st_size > got ? memchr(block, '\n', got - 1) : NULL;
     const char *start = cut ? cut + 1 : block;
-    return g_strchomp(ns_text_printable(start, block + got - start));
+    g_autofree char *printable = ns_text_printable(start, block + got - start);
+    return g_strchomp(ns_text_redact(printable));
 }
 
 static char *last_lines(const char *text, guint lines)

@@ -310,6 +310,7 @@ static void test_crash_keeps_rows_and_log(void)
     ns_attempt_blame(attempt, NS_CAUSE_CRASH, "killed by signal 11");
     for (int i = 0; i < 2000; i++)
         g_string_append_printf(log, "line %d\n", i);
+    g_string_append(log, "cannot reach https://ops:secret@mirror/x ");
     g_string_append_len(log, "nul\0 and \xff\r\n", 12);
 
     g_autofree char *path = g_build_filename(run->folder, "err", NULL);
@@ -319,6 +320,7 @@ static void test_crash_keeps_rows_and_log(void)
     assert_has(run, "text", "nul\\x00 and \\xff\n");
     assert_has(run, "html", "line 1961\\n");
     assert_lacks(run, "html", "first line");
+    assert_lacks(run, "html", "secret");
     assert_has(run, "text", "latency at 8 B  2.5 us  not judged\n");
     assert_has(run, "csv", ",2.5,us,,,not judged,");
     assert_lacks(run, "prometheus", "netsuite_figure");
