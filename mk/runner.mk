@@ -7,7 +7,7 @@ RUNNER_MAKE = --no-print-directory -s -f core/runners/Makefile CFLAGS='$(WARNING
 all: $(BUILD)/netsuite-runner
 
 $(BUILD)/netsuite-runner: $(RUNNER_FILES)
-	$(MAKE) $(RUNNER_MAKE) OUT=$(BUILD)/runner $(BUILD)/runner/netsuite-runner $(BUILD)/runner/librunner.a
+	$(MAKE) $(RUNNER_MAKE) OUT=$(BUILD)/runner MPI= $(BUILD)/runner/netsuite-runner $(BUILD)/runner/librunner.a
 	@cp -f $(BUILD)/runner/netsuite-runner $@
 
 runner-mpi:
