@@ -62,10 +62,13 @@ char *ns_store_find(const char *results, const char *run, GError **error)
     }
 
     g_autofree char *by_id = g_build_filename(root, run, NULL);
-    if (is_run_id(run) && g_file_test(by_id, G_FILE_TEST_IS_DIR))
+    if (is_run_id(run) && !strchr(run, '/') && g_file_test(by_id, G_FILE_TEST_IS_DIR))
         return g_steal_pointer(&by_id);
-    if (holds_journal(run))
-        return ns_path_absolute(run, NULL);
+
+    /* Callers take the folder above for the results folder, which "ID/", "." or a link would mislead. */
+    char *real = holds_journal(run) ? realpath(run, NULL) : NULL;
+    if (real)
+        return real;
     ns_fail(error, NS_ERROR_INPUT,
             "'%s' is neither a run in %s nor a run's folder; `netsuite history` lists the runs", run,
             results);

@@ -114,7 +114,7 @@ run_id() {
 
 @test "an accepted change is the new normal, with or without the index" {
     run -1 night 85
-    run -0 netsuite baseline accept last --reason 'new cable'
+    run -0 netsuite baseline accept "netsuite-results/$(run_id -1)/" --reason 'new cable'
     contains "$output" "Accepted 1 figure"
     rm -r netsuite-results/.index
     run -0 night 85
