@@ -81,8 +81,8 @@ EOF
 @test "a step that hangs is named" {
     machine roce
     mkfifo "$HCAS/mlx5_1/ports/1/counters/port_rcv_constraint_errors"
-    check 3 --timeout 5
-    [[ $output == *"reading the error counters of mlx5_1 did not finish in "*"FaultCode: NHCNA" ]]
+    run -1 netsuite-runner node-check deadline=1 duration=0.001
+    contains "$output" '"timeout","text":"reading the error counters of mlx5_1 did not finish in '
 
     process 7 slurmstepd '' /
     rm "$NETSUITE_FSROOT/proc/7/cmdline" && mkfifo "$NETSUITE_FSROOT/proc/7/cmdline"
