@@ -122,7 +122,9 @@ int main(int argc, char **argv)
         g_autofree char *message = ns_text_printable(redacted, -1);
 
         fprintf(stderr, "netsuite: %s\n", message);
-        status = g_error_matches(error, NS_ERROR, NS_ERROR_INPUT) ? NS_EXIT_USAGE : NS_EXIT_ERROR;
+        /* A report that could not be written does not undo a fail. */
+        if (status != NS_EXIT_FAIL)
+            status = g_error_matches(error, NS_ERROR, NS_ERROR_INPUT) ? NS_EXIT_USAGE : NS_EXIT_ERROR;
     }
     return ns_interrupted() ? 128 + ns_interrupted() : status;
 }

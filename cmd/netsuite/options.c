@@ -130,7 +130,7 @@ static gboolean check_writable(const char *path, GError **error)
 
     if (g_file_test(absolute, G_FILE_TEST_IS_DIR))
         return ns_fail(error, NS_ERROR_INPUT, "--output: %s is a folder; name a file in it", path);
-    if (g_file_test(absolute, G_FILE_TEST_EXISTS) && !g_file_test(absolute, G_FILE_TEST_IS_REGULAR))
+    if (ns_path_is_stream(absolute))
         return TRUE;
     return (ns_folder_make(folder, NULL) && access(folder, W_OK) == 0) ||
            ns_fail(error, NS_ERROR_INPUT, "--output: cannot write in the folder %s; name another", folder);

@@ -17,10 +17,10 @@ static const GOptionEntry own_options[] = {
 };
 
 /* The other suite may ask for history where the run did not, or with another tolerance. */
-static void add_baselines(NsRun *run)
+static void add_baselines(NsRun *run, gboolean learn)
 {
     g_autofree char *results = g_path_get_dirname(run->folder);
-    g_autoptr(NsHistory) history = ns_history_open(results, run, TRUE);
+    g_autoptr(NsHistory) history = ns_history_open(results, run, learn);
 
     NS_EACH (NsResult, result, run->results) {
         const NsAttempt *last = ns_result_last(result);
@@ -30,7 +30,7 @@ static void add_baselines(NsRun *run)
     }
 }
 
-static gboolean replace_limits(NsRun *run, const NsSiteFile *site, GError **error)
+static gboolean replace_limits(NsRun *run, const json_t *state, const NsSiteFile *site, GError **error)
 {
     const NsSuiteOptions options = ns_option_suite(site);
 
@@ -41,7 +41,7 @@ static gboolean replace_limits(NsRun *run, const NsSiteFile *site, GError **erro
     g_autoptr(NsSuite) suite = ns_suite_load(other_suite, &options, error);
     if (!suite || !ns_limits_replace(run, suite, error))
         return FALSE;
-    add_baselines(run);
+    add_baselines(run, ns_json_get_flag(json_object_get(state, "request"), "learn"));
     return TRUE;
 }
 
@@ -54,8 +54,9 @@ static int report(char **arguments, GError **error)
 
     g_autofree char *results = ns_option_results(site);
     g_autofree char *folder = ns_store_find(results, arguments[0], error);
-    g_autoptr(NsRun) run = folder ? ns_store_load(folder, error) : NULL;
-    if (!run || !replace_limits(run, site, error))
+    g_autoptr(json_t) state = NULL;
+    g_autoptr(NsRun) run = folder ? ns_store_load_state(folder, &state, error) : NULL;
+    if (!run || !replace_limits(run, state, site, error))
         return NS_EXIT_ERROR;
     ns_judge_run(run);
     return ns_conclude(run, error);
@@ -71,6 +72,6 @@ const NsCommand ns_command_report = {
         "--suite judges the stored figures under other limits, and changes nothing on disk.",
     .example = "netsuite report --output html=report.html\nnetsuite report --suite stricter.yaml",
     .options = (const GOptionEntry *const[]){ns_report_options, own_options, ns_vars_options,
-                                             ns_results_options, ns_site_options, NULL},
+                                             ns_limits_options, ns_results_options, ns_site_options, NULL},
     .run = report,
 };

@@ -27,7 +27,7 @@ const NsCommand ns_command_resume = {
         "RUN is an id, a run's folder, or `last` (the default). It goes on with the suite, site and options\n"
         "that the run started with, and repeats no finished case. The scheduler's options may be changed.",
     .example = "netsuite resume --time 2h",
-    .options = (const GOptionEntry *const[]){ns_scheduler_options, ns_report_options, ns_results_options,
-                                             ns_cache_options, ns_site_options, NULL},
+    .options = (const GOptionEntry *const[]){ns_scheduler_options, ns_vars_options, ns_report_options,
+                                             ns_results_options, ns_cache_options, ns_site_options, NULL},
     .run = resume,
 };

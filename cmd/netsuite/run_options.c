@@ -13,6 +13,10 @@ static char **sets, **only, *limits, *results, *cache;
 const GOptionEntry ns_vars_options[] = {
     {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &sets, "Give one of the suite's vars a value; may be repeated",
      "NAME=VALUE"},
+    {0},
+};
+
+const GOptionEntry ns_limits_options[] = {
     {"limits", 0, 0, G_OPTION_ARG_FILENAME, &limits,
      "Add the limits of a file that `netsuite baseline` wrote", "FILE"},
     {0},

@@ -2,7 +2,8 @@
 #pragma once
 #include "run/run.h"
 
-extern const GOptionEntry ns_vars_options[];      /* --set, --limits */
+extern const GOptionEntry ns_vars_options[];      /* --set */
+extern const GOptionEntry ns_limits_options[];    /* --limits */
 extern const GOptionEntry ns_selection_options[]; /* --only, --disruptive, --single-node */
 extern const GOptionEntry ns_nodes_options[];     /* --launcher, --nodes, --hosts, --slots */
 extern const GOptionEntry ns_scheduler_options[]; /* --partition and the like */

@@ -23,7 +23,7 @@ static const struct {
 #define NOT_STARTED NS_FAULT_ENDED, NS_CAUSE_LAUNCH, "it could not be started", ADVICE_NONE
 #define NO_PROGRAM NS_FAULT_ABSENT, NS_CAUSE_LAUNCH, "its program is missing or not executable", ADVICE_NONE
 #define MISFIT NS_FAULT_ENDED, NS_CAUSE_LAUNCH, "the launcher does not fit the MPI library", ADVICE_LAUNCHER
-    {"libcuda.so.1: cannot open", NO_GPU},
+    {"shared libraries: libcuda.so.1", NO_GPU},
     {"no CUDA-capable device", NO_GPU},
     {"CUDA driver version is insufficient", NO_GPU},
     {"CUDA driver is a stub", NO_GPU},
@@ -67,6 +67,17 @@ static const struct {
      ADVICE_NONE},
 };
 
+/* Libraries print such words as mere warnings too, and what is absent can become a skip. */
+static gboolean can_be_absent(const NsReading *reading, NsCause cause)
+{
+    const NsPlanned *planned = reading->evidence->planned;
+    const gboolean wants_gpu =
+        strcmp(planned->result->spec.variant, "cpu") != 0 || planned->test->gpus_per_node;
+
+    return reading->attempt->metrics->len == 0 &&
+           (cause == NS_CAUSE_RESOURCES ? wants_gpu : *reading->out == '\0');
+}
+
 /* A node can be short of memory for a long time before anything is killed, so a hang is searched too. */
 static gboolean explain_by_sign(NsReading *reading, gboolean memory_only)
 {
@@ -74,7 +85,8 @@ static gboolean explain_by_sign(NsReading *reading, gboolean memory_only)
         g_autofree char *line = ns_text_line_with(reading->err, signs[i].sign);
         const gboolean advised = signs[i].advice == ADVICE_LAUNCHER;
 
-        if (!line || (memory_only && !strstr(signs[i].meaning, "memory")))
+        if (!line || (memory_only && !strstr(signs[i].meaning, "memory")) ||
+            (signs[i].weight == NS_FAULT_ABSENT && !can_be_absent(reading, signs[i].cause)))
             continue;
         ns_reading_fault(reading, signs[i].weight, signs[i].cause, "%s: %s%s%s", signs[i].meaning, line,
                          advised ? "; " : "", advised ? reading->evidence->launch_advice : "");

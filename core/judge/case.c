@@ -184,6 +184,9 @@ void ns_judge_case(NsResult *result)
         if (attempt->status != NS_PASS) {
             ns_result_blame(result, attempt->cause, "%s", attempt->message ? attempt->message : "");
             result->status = attempt->status;
+            /* What could be measured a moment ago is not absent. */
+            if (attempt->status == NS_SKIP && attempt_index > 0)
+                ns_result_blame(result, NS_CAUSE_RESOURCES, "%s", result->message);
             break;
         }
     }

@@ -81,6 +81,24 @@ static void judge_coverage(NsRun *run)
     g_ptr_array_add(run->results, result);
 }
 
+/* A suite may need fewer nodes than the run has, and its pass says nothing of the others. */
+static void note_idle_hosts(NsRun *run)
+{
+    g_autoptr(NsHostlist) known = ns_hostlist_new();
+
+    NS_EACH (const NsResult, result, run->results)
+        NS_EACH (const NsAttempt, attempt, result->attempts)
+            if (ns_hostlist_count(known) < ns_hostlist_count(run->hosts))
+                ns_hostlist_add_all(known, attempt->hosts);
+    if (ns_hostlist_count(known) == 0 || run->stop_cause || !run->ended)
+        return;
+
+    g_autoptr(NsHostlist) idle = ns_hostlist_without(run->hosts, known);
+    g_autofree char *names = ns_hostlist_format(idle);
+    if (*names && ns_hostlist_count(known) < ns_hostlist_count(run->hosts))
+        ns_words_addf(run->notes, "no case ran on %s; 'each', or `netsuite scan`, covers every node", names);
+}
+
 static void judge_cases(const NsRun *run, gboolean (*wanted)(const NsResult *result))
 {
     NS_EACH (NsResult, result, run->results) {
@@ -104,5 +122,6 @@ void ns_judge_run(NsRun *run)
             assessor->name_suspects(result, run);
     }
     ns_suspects_from_cases(run);
+    note_idle_hosts(run);
     judge_coverage(run);
 }

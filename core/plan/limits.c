@@ -88,6 +88,14 @@ static gboolean any_up_to(const GArray *values, guint ceiling)
     return FALSE;
 }
 
+static gboolean any_stated(const GArray *values, const NsSweep *sweep)
+{
+    NS_EACH_VALUE (const gint64, value, values)
+        if (ns_sweep_states(sweep, (guint)*value))
+            return TRUE;
+    return FALSE;
+}
+
 /* Tells whether other nodes could give this case the tasks and nodes that `where` asks for. */
 static gboolean could_match_elsewhere(const NsExpect *expect, const NsPlanned *planned)
 {
@@ -108,26 +116,23 @@ static gboolean could_match_elsewhere(const NsExpect *expect, const NsPlanned *p
     return (ns_where_allows(expect->tasks, spec->tasks) ||
             (most_tasks > spec->tasks && any_up_to(expect->tasks, most_tasks))) &&
            (ns_where_allows(expect->nodes, spec->nodes) ||
-            (nodes_vary && any_up_to(expect->nodes, most_tasks)) ||
-            ns_sweep_states(&test->nodes, (guint)g_array_index(expect->nodes, gint64, 0)));
-}
-
-static const NsPattern *pattern_of(const NsTest *test, const char *metric)
-{
-    NS_EACH_VALUE (const NsPattern, pattern, test->patterns)
-        if (pattern->metric.name == metric)
-            return pattern;
-    return NULL;
+            (nodes_vary && any_up_to(expect->nodes, most_tasks)) || any_stated(expect->nodes, &test->nodes));
 }
 
 /* What sizes a regex will find is known only from the output. */
-static gboolean has_size(const NsPlanned *planned, const char *metric, gint64 size)
+static gboolean finds_own_sizes(const NsTest *test, const char *metric)
 {
-    const NsPattern *pattern = pattern_of(planned->test, metric);
+    NS_EACH_VALUE (const NsPattern, pattern, test->patterns)
+        if (pattern->metric.name == metric)
+            return pattern->size_group >= 0;
+    return FALSE;
+}
 
-    if (planned->sizes.from == NS_NO_SIZE)
-        return pattern && pattern->size_group >= 0;
-    return ns_size_range_has(&planned->sizes, size);
+static gboolean sweeps_sizes(const NsTest *test)
+{
+    const NsSizeRange *first = ns_value_at(test->sizes, 0, sizeof *first);
+
+    return first && (test->sizes->len > 1 || first->from != first->to);
 }
 
 static void add_limit(NsCase *spec, NsLimit limit, gint64 size)
@@ -143,6 +148,7 @@ static Use apply_expect(const NsExpect *expect, const NsPlanned *planned)
     NsCase *spec = &planned->result->spec;
     const gboolean fits =
         ns_where_allows(expect->tasks, spec->tasks) && ns_where_allows(expect->nodes, spec->nodes);
+    const gboolean any_size = finds_own_sizes(planned->test, expect->limit.metric);
     gboolean sized = !expect->sizes;
 
     if (!ns_test_metric(planned->test, planned->benchmark, expect->limit.metric) ||
@@ -150,9 +156,10 @@ static Use apply_expect(const NsExpect *expect, const NsPlanned *planned)
         !allows_word(expect->variants, spec->variant))
         return UNUSED;
     if (fits && !expect->sizes)
-        add_limit(spec, expect->limit, spec->size);
+        add_limit(spec, expect->limit, any_size ? NS_NO_SIZE : spec->size);
     NS_EACH_VALUE (const gint64, size, expect->sizes) {
-        if (!has_size(planned, expect->limit.metric, *size))
+        /* In a sweep, each case's own size is the one that it is known to give. */
+        if (!ns_size_range_has(&planned->sizes, *size) && !(any_size && !sweeps_sizes(planned->test)))
             continue;
         sized = TRUE;
         if (fits)

@@ -16,7 +16,8 @@ typedef struct {
     NsLimitBook *limits;
     NsRun *run;
     GArray *plan;
-    guint64 count; /* with those that --only leaves out */
+    guint64 count;     /* with those that --only leaves out */
+    gboolean *matched; /* for each pattern of --only */
 } Planner;
 
 /* What the cases of one benchmark in one variant have in common. */
@@ -42,6 +43,20 @@ static gboolean test_selected(const NsTest *test, const char *const *only)
             return TRUE;
     }
     return FALSE;
+}
+
+static gboolean select_case(const Planner *planner, const NsTest *test, const char *id)
+{
+    const char *const *only = planner->options->only;
+    gboolean selected = !only || !*only;
+
+    for (guint i = 0; only && only[i]; i++) {
+        const char *const one[] = {only[i], NULL};
+
+        if (test_selected(test, one) || ns_case_selected(id, one))
+            selected = planner->matched[i] = TRUE;
+    }
+    return selected;
 }
 
 static gboolean varies(const NsSweep *sweep)
@@ -114,7 +129,6 @@ static gboolean add_case(Planner *planner, const Family *family, const NsShape *
                          const NsSizeRange *sizes, guint placement, GError **error)
 {
     const NsTest *test = family->test;
-    const char *const *only = planner->options->only;
     g_autoptr(NsResult) result = ns_result_new();
     NsPlanned planned = {.result = result, .test = test, .benchmark = family->benchmark, .sizes = *sizes};
 
@@ -130,7 +144,7 @@ static gboolean add_case(Planner *planner, const Family *family, const NsShape *
         pin(&result->spec, planner->options->hosts, test->each, placement);
     if (!ns_limit_book_apply(planner->limits, &planned, error))
         return FALSE;
-    if (only && *only && !test_selected(test, only) && !ns_case_selected(result->spec.id, only))
+    if (!select_case(planner, test, result->spec.id))
         return TRUE;
     find_obstacle(planner, family, shape, &planned);
     g_array_append_val(planner->plan, planned);
@@ -235,7 +249,9 @@ GArray *ns_plan_make(const NsSuite *suite, const NsPlanOptions *options, NsRun *
 {
     g_autoptr(NsLimitBook) limits = ns_limit_book_new(suite, error);
     g_autoptr(GArray) plan = g_array_new(FALSE, FALSE, sizeof(NsPlanned));
-    Planner planner = {options, limits, run, plan, 0};
+    const guint patterns = options->only ? g_strv_length((char **)(guintptr)options->only) : 0;
+    g_autofree gboolean *matched = g_new0(gboolean, patterns + 1);
+    Planner planner = {options, limits, run, plan, 0, matched};
 
     if (!limits)
         return NULL;
@@ -247,10 +263,13 @@ GArray *ns_plan_make(const NsSuite *suite, const NsPlanOptions *options, NsRun *
             return NULL;
     if (!check_ids(plan, error) || !ns_limit_book_check(limits, run->notes, error))
         return NULL;
-    if (plan->len == 0) {
-        ns_fail(error, NS_ERROR_INPUT,
-                "--only matches no test, tag or case id; `netsuite plan` shows the ids");
-        return NULL;
+    for (guint i = 0; i < patterns; i++) {
+        if (!matched[i]) {
+            ns_fail(error, NS_ERROR_INPUT,
+                    "--only %s matches no test, tag or case id; `netsuite plan` shows the ids",
+                    options->only[i]);
+            return NULL;
+        }
     }
     return g_steal_pointer(&plan);
 }

@@ -18,16 +18,24 @@ static NsAttempt *prevented(NsCause cause, gboolean skipped, const char *why)
     return attempt;
 }
 
+const NsHostlist *ns_attempt_hosts(const NsResult *result)
+{
+    NS_EACH (const NsAttempt, attempt, result->attempts)
+        if (attempt->status == NS_PASS && ns_hostlist_count(attempt->hosts) == result->spec.nodes)
+            return attempt->hosts;
+    return result->spec.hosts;
+}
+
 /* Returns why the nodes that remain will not do, or NULL. */
 static char *shortage(const NsSession *session, const NsPlanned *planned)
 {
     const NsCase *spec = &planned->result->spec;
-    const NsHostlist *pool = session->pool->hosts;
+    const NsHostlist *pool = session->pool->hosts, *own = ns_attempt_hosts(planned->result);
     const guint remaining = ns_hostlist_count(pool) - ns_hostlist_count(session->lost);
     const guint needed = ns_driver_for(planned) ? MIN(spec->nodes, 2) : spec->nodes;
 
-    for (guint i = 0; i < ns_hostlist_count(spec->hosts); i++) {
-        const char *host = ns_hostlist_get(spec->hosts, i);
+    for (guint i = 0; i < ns_hostlist_count(own); i++) {
+        const char *host = ns_hostlist_get(own, i);
 
         if (!ns_hostlist_contains(pool, host) || ns_hostlist_contains(session->lost, host))
             return g_strdup_printf("the node %s is down, or no longer in the job", host);

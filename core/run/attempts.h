@@ -16,3 +16,7 @@ NsNext ns_attempt_settle(NsSession *session, const NsPlanned *planned, NsAttempt
 
 /* For a case that is judged and has an attempt. */
 NsNext ns_attempt_next(const NsPlanned *planned);
+
+/* Returns the hosts that the case must use, or NULL if any will do. A case is measured again where it was
+ * before, or a miss could be outvoted by healthy nodes. */
+const NsHostlist *ns_attempt_hosts(const NsResult *result);

@@ -1,6 +1,7 @@
 #include "run/request.h"
 
 #include "store/store.h"
+#include "util/array.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -55,7 +56,7 @@ json_t *ns_request_encode(const NsRequest *request, const NsSuite *suite, const 
     return json;
 }
 
-static void decode(NsStoredRequest *stored)
+static void decode(NsStoredRequest *stored, const char *const *sets)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
         void *member = (char *)&stored->request + members[i].offset;
@@ -67,7 +68,7 @@ static void decode(NsStoredRequest *stored)
         else
             *(int *)member = (int)(ns_json_get_integer(stored->json, members[i].key, 0) & G_MAXINT);
     }
-    stored->sets = ns_json_get_words(stored->json, "set");
+    stored->sets = ns_environment_merge(ns_json_get_words(stored->json, "set"), sets);
     stored->only = ns_json_get_words(stored->json, "only");
     stored->request.sets = NS_WORDS(stored->sets);
     stored->request.only = *stored->only ? NS_WORDS(stored->only) : NULL;
@@ -88,7 +89,26 @@ static char *choose_file(const char *folder, const char *name, const char *origi
     return g_strdup(g_strcmp0(present, kept->str) == 0 ? original : copy);
 }
 
-NsStoredRequest *ns_request_restore(json_t *json, const char *folder, GError **error)
+static gboolean check_intact(char *const *words, GError **error)
+{
+    for (; words && *words; words++)
+        if (strstr(*words, "://") && strstr(*words, "***"))
+            return ns_fail(error, NS_ERROR_INPUT,
+                           "the run does not store all of %s; give its --set again, or put the suite and "
+                           "site files back as they were",
+                           *words);
+    return TRUE;
+}
+
+static gboolean check_all_intact(const NsStoredRequest *stored, GError **error)
+{
+    NS_EACH (const NsTest, test, stored->suite->tests)
+        if (!check_intact(test->words, error) || !check_intact(test->env, error))
+            return FALSE;
+    return check_intact(stored->site->env, error);
+}
+
+NsStoredRequest *ns_request_restore(json_t *json, const char *folder, const char *const *sets, GError **error)
 {
     g_autoptr(NsStoredRequest) stored = g_new0(NsStoredRequest, 1);
     const char *original_site = ns_json_get_text(json, "site_file");
@@ -97,7 +117,7 @@ NsStoredRequest *ns_request_restore(json_t *json, const char *folder, GError **e
     g_autofree char *limits = choose_file(folder, NS_LIMITS_FILE, NULL);
 
     stored->json = json_incref(json);
-    decode(stored);
+    decode(stored, sets);
     if (!suite || !stored->request.cache || !site != !original_site) {
         ns_fail(error, NS_ERROR_SYSTEM, "the run is damaged: %s lacks its suite, its site or its options",
                 folder);
@@ -111,7 +131,7 @@ NsStoredRequest *ns_request_restore(json_t *json, const char *folder, GError **e
                                     .folder = ns_json_get_text(json, "folder"),
                                     .name = ns_json_get_text(json, "suite")};
     stored->suite = stored->site ? ns_suite_load(suite, &options, error) : NULL;
-    return stored->suite ? g_steal_pointer(&stored) : NULL;
+    return stored->suite && check_all_intact(stored, error) ? g_steal_pointer(&stored) : NULL;
 }
 
 void ns_stored_request_free(NsStoredRequest *stored)

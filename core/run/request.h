@@ -30,7 +30,10 @@ typedef struct {
     char **sets, **only;
 } NsStoredRequest;
 
-NsStoredRequest *ns_request_restore(json_t *json, const char *folder, GError **error);
+/* sets, which may be NULL, go on top of the stored ones. Fails if a task would get a URL that lost its
+ * credentials. */
+NsStoredRequest *ns_request_restore(json_t *json, const char *folder, const char *const *sets,
+                                    GError **error);
 void ns_stored_request_free(NsStoredRequest *stored); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NsStoredRequest, ns_stored_request_free)
 

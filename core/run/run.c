@@ -229,7 +229,7 @@ static gboolean restore_plan(NsSession *session, guint slots, GError **error)
 static gboolean tied_to_hosts(const NsSession *session)
 {
     NS_EACH (const NsResult, result, session->run->results)
-        if (result->spec.hosts && !result->finished)
+        if (!result->finished && ns_attempt_hosts(result))
             return TRUE;
     return session->suite->whole_set || session->request.hosts || session->pool_request.all ||
            json_object_size(session->changes);
@@ -285,14 +285,14 @@ NsRun *ns_run_resume(const char *folder, const NsRequest *changes, const NsObser
     }
 
     g_autoptr(NsStoredRequest) stored =
-        ns_request_restore(json_object_get(state, "request"), run->folder, error);
+        ns_request_restore(json_object_get(state, "request"), run->folder, changes->sets, error);
     if (!stored)
         return NULL;
 
     g_autofree char *results = g_path_get_dirname(run->folder);
     NsRequest request = stored->request;
     request.results = results;
-    request.learn |= changes->learn;
+
     request.scheduler = changes->scheduler;
     ns_scheduler_options_fill(&request.scheduler, &stored->request.scheduler);
 

@@ -22,6 +22,6 @@ NsRun *ns_run_plan(const NsSuite *suite, const NsSiteFile *site, const NsRequest
 NsRun *ns_run_start(const NsSuite *suite, const NsSiteFile *site, const NsRequest *request,
                     const NsObserver *observer, GError **error);
 
-/* Of `changes`, only the scheduler's options and `learn` count. */
+/* Of `changes`, only the scheduler's options and `sets` count. */
 NsRun *ns_run_resume(const char *folder, const NsRequest *changes, const NsObserver *observer,
                      GError **error);

@@ -46,22 +46,15 @@ static void settle(Wave *wave, NsPlanned *planned, NsAttempt *attempt)
         announce(wave->session, planned->result);
 }
 
-/* Returns NULL if the hosts that the case needs are busy. A case is measured again where it was before. */
+/* Returns NULL if the hosts that the case needs are busy. */
 static NsHostlist *choose_hosts(const Wave *wave, const NsPlanned *planned)
 {
     const NsSession *session = wave->session;
     const NsCase *spec = &planned->result->spec;
-    const NsAttempt *last = ns_result_last(planned->result);
-    const NsHostlist *from = spec->hosts ? spec->hosts : session->pool->hosts;
+    const NsHostlist *own = ns_attempt_hosts(planned->result);
+    const NsHostlist *from = own ? own : session->pool->hosts;
     g_autoptr(NsHostlist) hosts = ns_hostlist_new();
 
-    if (!spec->hosts && last && last->status == NS_PASS && ns_hostlist_count(last->hosts) == spec->nodes) {
-        g_autoptr(NsHostlist) outside = ns_hostlist_without(last->hosts, session->pool->hosts);
-        g_autoptr(NsHostlist) alive = ns_hostlist_without(last->hosts, session->lost);
-
-        if (ns_hostlist_count(outside) == 0 && ns_hostlist_count(alive) == spec->nodes)
-            from = last->hosts;
-    }
     for (guint i = 0; i < ns_hostlist_count(from) && ns_hostlist_count(hosts) < spec->nodes; i++) {
         const char *host = ns_hostlist_get(from, i);
 
@@ -196,7 +189,10 @@ static void run_wave(NsSession *session, NsPlanned *cases, guint count, guint wi
 
     for (guint i = 0; i < count; i++) {
         if (!cases[i].result->finished) {
-            g_queue_push_tail(&wave.waiting, &cases[i]);
+            const NsAttempt *first = ns_pointer_at(cases[i].result->attempts, 0);
+
+            /* A case that was half measured when the run stopped may have been waiting to run alone. */
+            g_queue_push_tail(first && first->status == NS_PASS ? &wave.alone : &wave.waiting, &cases[i]);
             g_hash_table_add(due, &cases[i]);
         }
     }

@@ -67,8 +67,8 @@ static guint undo(NsSession *session, const char *builtin, json_t *change)
     }
 
     g_autofree char *list = ns_hostlist_format(left);
-    g_autofree char *note = g_strdup_printf(
-        "`netsuite-runner %s` is still due on %s; `netsuite resume` tries again", builtin, list);
+    g_autofree char *note = g_strdup_printf("`netsuite-runner %s` is still due on %s%s", builtin, list,
+                                            session->journal ? "; `netsuite resume` tries again" : "");
     ns_json_set(change, "hosts", json_string(list));
     if (*list && !g_ptr_array_find_with_equal_func(session->run->notes, note, g_str_equal, NULL))
         ns_words_add(session->run->notes, note);

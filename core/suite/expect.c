@@ -63,6 +63,9 @@ static gboolean read_margin(const NsNode *node, const NsMetric *metric, double r
 {
     double share = 0;
 
+    if (node->text && ns_number_parse(node->text, &share) && share != 0)
+        return ns_node_fail(node, error, "'%s' could be a share or an amount; write it like 15%%%s%s",
+                            node->text, *metric->unit ? " or 2 " : "", metric->unit);
     if (node->text && !ns_quantity_parse(node->text, "%", &share, NULL))
         return ns_node_quantity(node, metric->unit, margin, error) &&
                (*margin >= 0 || ns_node_fail(node, error, "'%s' cannot be negative", node->text));
@@ -135,6 +138,8 @@ gboolean ns_limit_parse(const NsNode *node, const NsMetric *metric, NsLimit *lim
 
 static gboolean read_numbers(const NsNode *node, gboolean sizes, GArray **values, GError **error)
 {
+    if (node && ns_node_items(node) == 0)
+        return ns_node_fail(node, error, "give at least one value, or remove the key");
     if (node)
         *values = g_array_new(FALSE, FALSE, sizeof(gint64));
     for (guint i = 0; i < ns_node_items(node); i++) {

@@ -74,13 +74,33 @@ static gboolean fill_and_close(int fd, NsFillFunc fill, const void *data)
     return fclose(out) == 0 && written;
 }
 
+gboolean ns_path_is_stream(const char *path)
+{
+    const gboolean descriptor = g_str_has_prefix(path, "/dev/std") || g_str_has_prefix(path, "/dev/fd/") ||
+                                g_str_has_prefix(path, "/proc/");
+
+    return g_file_test(path, G_FILE_TEST_EXISTS) &&
+           (descriptor || !g_file_test(path, G_FILE_TEST_IS_REGULAR));
+}
+
+/* Sharing stdout's or stderr's position keeps what is printed later from overwriting this. */
+static int open_stream(const char *path, const struct stat *file)
+{
+    struct stat own;
+
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fstat(fd, &own) == 0 && own.st_dev == file->st_dev && own.st_ino == file->st_ino)
+            return fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+}
+
 gboolean ns_file_replace(const char *path, NsFillFunc fill, const void *data, GError **error)
 {
     struct stat old;
     const gboolean exists = stat(path, &old) == 0;
 
-    if (exists && !S_ISREG(old.st_mode))
-        return fill_and_close(open(path, O_WRONLY | O_CLOEXEC), fill, data) ||
+    if (exists && ns_path_is_stream(path))
+        return fill_and_close(open_stream(path, &old), fill, data) ||
                ns_fail_errno(error, "cannot write %s", path);
 
     g_autofree char *linked = realpath(path, NULL);

@@ -15,8 +15,11 @@ gboolean ns_write_all(int fd, const char *data, gsize length);
 
 gboolean ns_folder_make(const char *path, GError **error); /* with its parents */
 
+/* Tells whether path is a pipe, a device, or a file that someone else has opened, like /dev/stdout. */
+gboolean ns_path_is_stream(const char *path);
+
 /* Calls fill on a temporary file that then takes path's place, so a reader sees the old file or the whole
- * new one. A path that exists and is no regular file, such as a pipe, is written directly. */
+ * new one. A stream is appended to instead. */
 typedef void (*NsFillFunc)(FILE *out, const void *data);
 gboolean ns_file_replace(const char *path, NsFillFunc fill, const void *data, GError **error);
 gboolean ns_file_replace_text(const char *path, const char *text, GError **error);

@@ -21,22 +21,37 @@ typedef struct {
 
 static Orders *orders;
 
-static gboolean signal_all(int sign, int number)
+void ns_kill_session(pid_t leader)
+{
+    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+
+    kill(-leader, SIGKILL);
+    for (const char *name = NULL; processes && (name = g_dir_read_name(processes));) {
+        const pid_t pid = (pid_t)g_ascii_strtoll(name, NULL, 10);
+
+        if (pid > 0 && getsid(pid) == leader)
+            kill(pid, SIGKILL);
+    }
+}
+
+static gboolean signal_all(int number)
 {
     gboolean any = FALSE;
 
     for (size_t i = 0; i < MAX_GROUPS; i++)
-        any |= orders->groups[i] && kill(sign * orders->groups[i], number) == 0;
+        any |= orders->groups[i] && kill(orders->groups[i], number) == 0;
     return any;
 }
 
 static void end_groups(void)
 {
-    signal_all(1, SIGTERM);
+    signal_all(SIGTERM);
     /* They are not the guard's children, so it cannot wait for them. */
-    for (int waited = 0; waited < NS_GRACE_MS && signal_all(1, 0); waited += PROBE_MS)
+    for (int waited = 0; waited < NS_GRACE_MS && signal_all(0); waited += PROBE_MS)
         g_usleep(PROBE_MS * 1000);
-    signal_all(-1, SIGKILL);
+    for (size_t i = 0; i < MAX_GROUPS; i++)
+        if (orders->groups[i])
+            ns_kill_session(orders->groups[i]);
 }
 
 static void run_command(const char *packed)

@@ -20,3 +20,6 @@ typedef enum { NS_GUARD_UNDO, NS_GUARD_RELEASE, NS_GUARD_COMMANDS } NsGuardComma
 
 /* Sets a slot's command, to be run with netsuite's present environment; NULL clears it. */
 void ns_guard_set(NsGuardCommand slot, const char *const *argv);
+
+/* Kills every process of a session, whatever group it has moved to. */
+void ns_kill_session(pid_t leader);

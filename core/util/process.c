@@ -135,7 +135,11 @@ static void on_child_exit(GPid pid, int status, gpointer data)
     NsProcess *process = data;
     NsOutcome *outcome = &process->outcome;
 
-    kill(-pid, SIGKILL);
+    /* Searching the process table costs too much to do after every short command that went well. */
+    if (status != 0 || outcome->end != NS_END_EXITED)
+        ns_kill_session(pid);
+    else
+        kill(-pid, SIGKILL);
     ns_guard_forget(pid);
     process->pid = 0;
     running = g_list_remove(running, process);

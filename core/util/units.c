@@ -89,6 +89,10 @@ static gboolean parse_data_unit(const char *text, NsUnit *unit, GError **error)
                            "'%s' could mean bits or bytes; write %cb/s for bits or %cB/s for bytes", text,
                            prefix, prefix);
         bits = *base == 'b';
+    } else if (length == 1 && *base == 'b' && g_ascii_isupper(*text)) {
+        return ns_fail(error, NS_ERROR_INPUT,
+                       "'%s' is in bits, which is rare for a size; write %.*sB for bytes or %sit for bits",
+                       text, (int)(base - text), text, text);
     }
     *unit = (NsUnit){per_second ? NS_UNIT_RATE : NS_UNIT_SIZE, bits ? factor / 8 : factor};
     return TRUE;

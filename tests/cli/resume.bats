@@ -13,7 +13,7 @@ setup() {
 
 start_blocked() {
     touch block
-    netsuite run suite.yaml --launcher local --output json=out.json >/dev/null 2>&1 3>&- &
+    netsuite run suite.yaml --launcher local --output json=out.json "$@" >/dev/null 2>&1 3>&- &
     netsuite=$!
     eventually test -s pid
 }
@@ -65,4 +65,14 @@ start_blocked() {
     sed -i '4s/{/[/' whole/journal.jsonl
     run -3 netsuite report whole
     contains "$output" "journal.jsonl:4"
+}
+
+@test "resume does not run a command whose URL lost its credentials" {
+    sed -i "1i vars: {url: x}" suite.yaml
+    echo '  env: {URL: $url}' >>suite.yaml
+    start_blocked --set 'url=file:///x?bytes=4096'
+    kill -TERM "$netsuite" && wait "$netsuite" || rm block
+    run -2 netsuite resume
+    contains "$output" "give its --set again"
+    run -0 netsuite resume --set 'url=file:///x?bytes=4096'
 }

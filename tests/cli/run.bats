@@ -25,7 +25,8 @@ rates() {
     run -0 ns run suite.yaml --only good --only absent
     run -1 ns run suite.yaml --only slow --only broken
     run -3 ns run suite.yaml --only absent
-    run -2 ns run suite.yaml --only nothing
+    run -2 ns run suite.yaml --only good --only nothing
+    run -1 sh -c "netsuite run suite.yaml --launcher local --only slow >/dev/full"
     run -2 ns run suite.yaml --set nothing=1
     run -3 --separate-stderr ns run suite.yaml --only good --only broken --format json
     holds "$output" '.cases[1] | .status == "error" and .cause == "crash" and .checks == []'
@@ -80,7 +81,7 @@ rates() {
 
 @test "a case that ignores SIGTERM is killed, with its children, before the next starts" {
     suite "tests:" \
-        "- {name: a, timeout: 300ms, command: [sh, -c, 'trap \"\" TERM; sleep 100 & echo \$! >pid; wait']}" \
+        "- {name: a, timeout: 300ms, command: [sh, -c, 'trap \"\" TERM; timeout 100 sleep 100 & echo \$! >pid; wait']}" \
         "- {name: b, command: [sh, -c, '! grep -qs \"^State:.[RS]\" /proc/\$(cat pid)/status']}"
     run -3 --separate-stderr ns run suite.yaml --format json
     holds "$output" '[.cases[] | .cause // .status] == ["timeout", "pass"]'
@@ -146,4 +147,32 @@ rates() {
     contains "$output" "-x OMPI_MCA_mpi_yield_when_idle=1"
     run -0 netsuite plan smoke --launcher mpirun --single-node --slots 2
     lacks "$output" yield
+}
+
+@test "a limit holds for every row that a regex finds, whatever the case's own size" {
+    suite "tests: {command: [printf, '8 999\\n\$size 1\\n'], sizes: 1024," \
+        "  metrics: {t: '^(?<size>.+) (.+)'}, expect: {metric: t, max: 5}}"
+    run -1 ns run suite.yaml
+    contains "$output" "t 999 at 8 B"
+}
+
+@test "a history that run found missing is missing under report --suite too" {
+    suite "tests: {command: [echo, rate 5], $RATE, expect: {metric: rate, baseline: history}}"
+    run -3 ns run suite.yaml
+    run -3 netsuite report --suite suite.yaml
+}
+
+@test "a report to /dev/stdout is added to a log, and does not replace it" {
+    suite "tests: {command: 'true'}"
+    echo earlier >log
+    ns run suite.yaml --output junit=/dev/stdout >>log
+    [[ $(head -n 1 log) == earlier ]]
+    contains "$(<log)" "</testsuites>"
+    contains "$(<log)" "1 passed"
+}
+
+@test "two names for one machine are not two nodes" {
+    suite "tests: {osu: latency}"
+    run -3 netsuite plan suite.yaml --launcher mpirun --hosts n1,n1.cluster
+    contains "$output" "n1 and n1.cluster are one machine"
 }

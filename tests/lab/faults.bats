@@ -88,6 +88,17 @@ resumes() {
     ends_with 3 '["pass", "crash", "pass"]'
 }
 
+@test "a miss that waited to be measured alone is resumed on the same hosts" {
+    suite "tests:" "  name: t" "  sizes: [1, 2]" "  metrics: {host: '^n(.)'}" "  expect: {metric: host, max: 1}" \
+        "  command: [sh, -c, 'hostname; [ -e seen.\$size -a -e block ] || exec touch seen.\$size; touch blocked; sleep 100']"
+    touch block
+    "$ROOT/tests/lab/slurm-lab" run netsuite run suite.yaml --nodes 2 --jobs 2 3>&- &
+    eventually test -e blocked
+    kill -TERM $! && wait $! || rm block
+    run -1 --separate-stderr lab run netsuite resume --format json
+    holds "$output" '.cases[1] | .hosts == ["n2"] and .cause == "threshold"'
+}
+
 @test "a scheduler query that fails in mid-run does not end the run" {
     mkdir bin && printf '#!/bin/sh\necho "Socket timed out" >&2\nexit 1\n' >bin/squeue && chmod +x bin/squeue
     suite "tests: [{name: a, command: 'false'}, {name: b, command: 'true'}]"
