@@ -24,7 +24,7 @@ static void put_text(FILE *out, const char *text)
 {
     gboolean bold = FALSE;
 
-    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+    for (const char *at = text; *at; at = g_utf8_offset_to_pointer(at, 1)) {
         const gunichar c = g_utf8_get_char(at);
 
         if (c == '.' && (at == text || at[-1] == '\n'))

@@ -111,6 +111,7 @@ int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
 
+    ns_process_reset_signals();
     /* Only the character set: numbers are read and written the same way everywhere. */
     setlocale(LC_CTYPE, "C.UTF-8");
     int status = dispatch(argc, argv, &error);

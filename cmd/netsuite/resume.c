@@ -28,6 +28,6 @@ const NsCommand ns_command_resume = {
         "that the run started with, and repeats no finished case. The scheduler's options may be changed.",
     .example = "netsuite resume --time 2h",
     .options = (const GOptionEntry *const[]){ns_scheduler_options, ns_vars_options, ns_report_options,
-                                             ns_results_options, ns_cache_options, ns_site_options, NULL},
+                                             ns_results_options, ns_site_options, NULL},
     .run = resume,
 };

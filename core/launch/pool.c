@@ -154,7 +154,11 @@ static void survey(NsPool *pool, const NsLauncher *launcher, const NsPoolRequest
         ns_slurm_survey(pool, request);
     } else if (request->hosts && launcher->program) {
         narrow(pool, request->hosts, request, "--hosts");
-    } else if (launcher->picks_nodes && !request->all) {
+    } else if (launcher->picks_nodes && request->all) {
+        ns_fail(&pool->problem, NS_ERROR_SYSTEM,
+                "outside a job, %s cannot say what all the nodes are; name them with --hosts",
+                launcher->name);
+    } else if (launcher->picks_nodes) {
         ns_pool_use_stand_ins(pool, count_asked(request), NS_HOSTS_ANONYMOUS);
     } else {
         g_autoptr(NsHostlist) here = ns_hostlist_new();

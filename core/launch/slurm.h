@@ -4,6 +4,9 @@
 
 #define NS_SLURM_QUERY_SECONDS 30
 
+/* Unsets the user's SQUEUE_, SINFO_ and SCANCEL_ variables, which would filter netsuite's own commands. */
+void ns_slurm_clear_filters(void);
+
 /* Inside an allocation: returns its hosts and sets the pool's slots and job, or sets the pool's problem. */
 NsHostlist *ns_slurm_enclosing_hosts(NsPool *pool);
 
@@ -18,12 +21,13 @@ gboolean ns_slurm_acquire(NsPool *pool, const NsPoolRequest *request, const char
 /* Cancels the caller's job of that name, if there is one. */
 void ns_slurm_release(const char *job_name);
 
-/* Points srun at the job, and clears the variables by which an allocation would shape every step. */
-void ns_slurm_prepare_steps(const NsPool *pool);
+/* Points srun at the job, and clears the variables by which an allocation would shape every step, but for
+ * those in `kept`. */
+void ns_slurm_prepare_steps(const NsPool *pool, const char *const *kept);
 
 /* After a step went wrong: returns why the job is over, or NULL if it lives or Slurm did not answer. Hosts
  * that the job has lost are added to `lost`. The caller frees the result. */
-char *ns_slurm_job_trouble(const NsPool *pool, NsHostlist *lost);
+char *ns_slurm_job_trouble(const NsPool *pool, const char *srun_said, NsHostlist *lost);
 
 /* Kills what is left of the steps of that name, and waits a while for them to go. */
 void ns_slurm_end_step(const NsPool *pool, const char *step_name);

@@ -28,6 +28,16 @@ static const char *answer(const NsProcess *process)
                : NULL;
 }
 
+void ns_slurm_clear_filters(void)
+{
+    g_auto(GStrv) names = g_listenv();
+
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, "SQUEUE_") || g_str_has_prefix(*name, "SINFO_") ||
+            g_str_has_prefix(*name, "SCANCEL_"))
+            g_unsetenv(*name);
+}
+
 static char **cancel_argv(const char *job_name)
 {
     GPtrArray *argv = ns_words_new();
@@ -161,7 +171,7 @@ gboolean ns_slurm_acquire(NsPool *pool, const NsPoolRequest *request, const char
            (pool->state == NS_HOSTS_KNOWN || read_hosts(pool, error));
 }
 
-void ns_slurm_prepare_steps(const NsPool *pool)
+void ns_slurm_prepare_steps(const NsPool *pool, const char *const *kept)
 {
     static const char *const inherited[] = {"SLURM_NTASKS",
                                             "SLURM_NPROCS",
@@ -183,10 +193,16 @@ void ns_slurm_prepare_steps(const NsPool *pool)
                                             "SLURM_STDOUTMODE",
                                             "SLURM_STDERRMODE",
                                             "SLURM_HOSTFILE",
-                                            "SLURM_EXACT"};
+                                            "SLURM_EXACT",
+                                            "SLURM_GPUS",
+                                            "SLURM_GPUS_PER_TASK",
+                                            "SLURM_GPU_BIND",
+                                            "SLURM_CPUS_PER_GPU",
+                                            "SLURM_HINT"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(inherited); i++)
-        g_unsetenv(inherited[i]);
+        if (!g_strv_contains(kept, inherited[i]))
+            g_unsetenv(inherited[i]);
     g_setenv("SLURM_JOB_ID", pool->job_id, TRUE);
     /* netsuite keeps its own steps apart, and may itself be running in one. Releases before 20.11 ignore
      * this. */
@@ -196,12 +212,32 @@ void ns_slurm_prepare_steps(const NsPool *pool)
     g_setenv("SLURM_PMIX_FENCE", "ring", FALSE);
 }
 
-char *ns_slurm_job_trouble(const NsPool *pool, NsHostlist *lost)
+/* A job without --no-kill ends with its first dead node, and only srun's words name that node. */
+static void add_failed_nodes(const NsPool *pool, const char *srun_said, NsHostlist *lost)
+{
+    static const char sign[] = "Node failure on ";
+    const char *found = strstr(srun_said, sign);
+    g_autofree char *names =
+        found ? g_strndup(found + strlen(sign), strcspn(found + strlen(sign), " \r\n")) : NULL;
+    g_autoptr(NsHostlist) failed = names ? ns_hostlist_parse(names, NULL) : NULL;
+
+    for (guint i = 0; i < ns_hostlist_count(failed); i++)
+        if (ns_hostlist_contains(pool->hosts, ns_hostlist_get(failed, i)))
+            ns_hostlist_add(lost, ns_hostlist_get(failed, i));
+}
+
+char *ns_slurm_job_trouble(const NsPool *pool, const char *srun_said, NsHostlist *lost)
 {
     static const char *const alive[] = {"RUNNING", "RESIZING", "CONFIGURING", "SIGNALING", "SUSPENDED", NULL};
     g_autofree char *state = NULL;
     g_autoptr(NsHostlist) hosts = query_job(pool->job_id, &state);
 
+    add_failed_nodes(pool, srun_said, lost);
+    if (!state && (strstr(srun_said, "Invalid job id") || strstr(srun_said, " has expired")))
+        state = g_strdup("ENDED");
+    if (g_strcmp0(state, "NODE_FAIL") == 0)
+        return g_strdup_printf(
+            "Slurm job %s ended because a node failed; with --no-kill it would have gone on", pool->job_id);
     if (state && !g_strv_contains(alive, state))
         return g_strdup_printf("Slurm job %s %s", pool->job_id,
                                strcmp(state, "TIMEOUT") == 0 ? "reached its time limit"

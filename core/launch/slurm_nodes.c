@@ -106,6 +106,26 @@ static const char *partition_asked(const NsPoolRequest *request)
     return request->scheduler.partition ? request->scheduler.partition : g_getenv("SALLOC_PARTITION");
 }
 
+static gboolean has_argument(const NsPoolRequest *request, const char *brief, const char *full)
+{
+    for (const char *const *word = request->scheduler_args; word && *word; word++)
+        if (g_str_has_prefix(*word, brief) || g_str_has_prefix(*word, full))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean has_default_partition(char *const *lines)
+{
+    for (; *lines; lines++) {
+        const char *partition = strchr(*lines, '|');
+        const char *end = partition ? strchr(partition + 1, '|') : NULL;
+
+        if (end && end[-1] == '*')
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* Without a partition, Slurm uses the one that sinfo marks with a star. */
 static gboolean list_nodes(Nodes *nodes, NsPool *pool, const NsPoolRequest *request)
 {
@@ -123,7 +143,7 @@ static gboolean list_nodes(Nodes *nodes, NsPool *pool, const NsPoolRequest *requ
 
     g_auto(GStrv) lines = g_strsplit(listing, "\n", 0);
     const gboolean any_partition =
-        partition || !strstr(listing, "*|") || request->scheduler.reservation || request->scheduler_args;
+        partition || !has_default_partition(lines) || has_argument(request, "-p", "--partition");
     for (char **line = lines; *line; line++) {
         g_auto(GStrv) fields = g_strsplit(*line, "|", FIELDS);
 
@@ -203,6 +223,14 @@ void ns_slurm_survey(NsPool *pool, const NsPoolRequest *request)
 
     pool->needs_allocation = TRUE;
     pool->slots_binding = TRUE;
+    if (request->all && !request->hosts &&
+        (request->scheduler.reservation || has_argument(request, "-C", "--constraint") ||
+         has_argument(request, "-p", "--partition"))) {
+        ns_fail(&pool->problem, NS_ERROR_SYSTEM,
+                "--nodes all means a whole partition, and cannot follow a reservation or 'scheduler_args'; "
+                "name the nodes with --hosts");
+        return;
+    }
     if (!list_nodes(&nodes, pool, request))
         return;
     ns_hostlist_sort(all);

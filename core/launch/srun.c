@@ -28,7 +28,7 @@ static void add_options(GPtrArray *argv, const NsLaunch *launch)
     add_text(argv, "--nodelist", hosts);
     /* The multi-pair benchmarks pair the first half of the ranks with the second. */
     if (launch->tasks > launch->nodes)
-        ns_words_add(argv, "--distribution=block");
+        ns_words_addf(argv, "--distribution=block%s", launch->tasks % launch->nodes ? ",NoPack" : "");
     if (launch->cpus_per_task)
         ns_words_addf(argv, "--cpus-per-task=%u", launch->cpus_per_task);
     if (launch->gpus_per_node)

@@ -215,6 +215,16 @@ static gboolean check_entry(const NsLimitBook *book, const NsNode *entry, GHashT
     return TRUE;
 }
 
+static gboolean names_hosts(const NsSuite *suite)
+{
+    const NsNode *entries = file_entries(suite);
+
+    for (guint i = 0; i < ns_node_items(entries); i++)
+        if (strstr(ns_node_get(ns_node_item(entries, i), "case")->text, "/host"))
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean check_file(const NsLimitBook *book, GPtrArray *notes, GError **error)
 {
     const NsNode *entries = file_entries(book->suite);
@@ -233,7 +243,7 @@ static gboolean check_file(const NsLimitBook *book, GPtrArray *notes, GError **e
     return TRUE;
 }
 
-gboolean ns_limit_book_check(const NsLimitBook *book, GPtrArray *notes, GError **error)
+gboolean ns_limit_book_check(const NsLimitBook *book, gboolean provisional, GPtrArray *notes, GError **error)
 {
     const NsNode *defaults = ns_node_get(book->suite->defaults, "expect");
     g_autoptr(GHashTable) noted = g_hash_table_new(NULL, NULL);
@@ -243,10 +253,11 @@ gboolean ns_limit_book_check(const NsLimitBook *book, GPtrArray *notes, GError *
             if (!check_entry(book, expect->node, noted, notes, error))
                 return FALSE;
         for (guint i = 0; !ns_node_get(test->node, "expect") && i < ns_node_items(defaults); i++)
-            if (!check_entry(book, ns_node_item(defaults, i), noted, notes, error))
+            if (!ns_expect_is_off(ns_node_item(defaults, i)) &&
+                !check_entry(book, ns_node_item(defaults, i), noted, notes, error))
                 return FALSE;
     }
-    return check_file(book, notes, error);
+    return (provisional && names_hosts(book->suite)) || check_file(book, notes, error);
 }
 
 /* A stored case's sizes are those that it measured. */

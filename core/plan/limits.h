@@ -13,8 +13,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NsLimitBook, ns_limit_book_free)
 gboolean ns_limit_book_apply(NsLimitBook *book, const NsPlanned *planned, GError **error);
 
 /* After the last case: refuses an entry that can match no case, and adds a note for one that only these nodes
- * leave without a case. */
-gboolean ns_limit_book_check(const NsLimitBook *book, GPtrArray *notes, GError **error);
+ * leave without a case. A provisional plan cannot tell about the limits file. */
+gboolean ns_limit_book_check(const NsLimitBook *book, gboolean provisional, GPtrArray *notes, GError **error);
 
 /* Gives a stored run's cases the limits of another suite, matching tests by name. */
 gboolean ns_limits_replace(NsRun *run, const NsSuite *suite, GError **error);

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { BASELINE_CONFIRMATIONS = 2, DEFAULT_NODES = 2 };
+enum { BASELINE_CONFIRMATIONS = 2, DEFAULT_NODES = 2, SIDE_BY_SIDE = 64 };
 
 typedef struct {
     const NsPlanOptions *options;
@@ -53,7 +53,9 @@ static gboolean select_case(const Planner *planner, const NsTest *test, const ch
     for (guint i = 0; only && only[i]; i++) {
         const char *const one[] = {only[i], NULL};
 
-        if (test_selected(test, one) || ns_case_selected(id, one))
+        const gboolean too_soon = planner->options->provisional && test->each && strstr(only[i], "host");
+
+        if (too_soon || test_selected(test, one) || ns_case_selected(id, one))
             selected = planner->matched[i] = TRUE;
     }
     return selected;
@@ -261,7 +263,7 @@ GArray *ns_plan_make(const NsSuite *suite, const NsPlanOptions *options, NsRun *
     NS_EACH (const NsTest, test, suite->tests)
         if (!add_test(&planner, test, error))
             return NULL;
-    if (!check_ids(plan, error) || !ns_limit_book_check(limits, run->notes, error))
+    if (!check_ids(plan, error) || !ns_limit_book_check(limits, options->provisional, run->notes, error))
         return NULL;
     for (guint i = 0; i < patterns; i++) {
         if (!matched[i]) {
@@ -328,10 +330,20 @@ guint ns_planned_confirmations(const NsPlanned *planned)
 
 double ns_plan_longest(const GArray *plan)
 {
+    const char *group = NULL;
+    guint place = 0;
     double seconds = 0;
 
-    NS_EACH_VALUE (const NsPlanned, planned, plan)
-        if (!planned->obstacle && !planned->result->finished)
+    NS_EACH_VALUE (const NsPlanned, planned, plan) {
+        const NsCase *spec = &planned->result->spec;
+
+        if (planned->obstacle || planned->result->finished)
+            continue;
+        /* A group's cases run side by side, and few of them are measured again alone. */
+        place = spec->group && spec->group == group ? place + 1 : 0;
+        group = spec->group;
+        if (place < 2 || place % SIDE_BY_SIDE == 0)
             seconds += planned->test->timeout * (planned->test->repeat + ns_planned_confirmations(planned));
+    }
     return seconds;
 }

@@ -10,7 +10,8 @@ typedef struct {
     guint slots;            /* tasks that fit on a node; 0 if unknown */
     gboolean slots_binding; /* the launcher refuses more */
     gboolean anonymous;     /* the hosts are stand-ins, since the launcher picks the nodes itself */
-    gboolean even_only;     /* the launcher fills every node but the last alike */
+    gboolean provisional; /* they are stand-ins until the allocation is granted, so no id's hosts are final */
+    gboolean even_only;   /* the launcher fills every node but the last alike */
     gboolean single_node;
     gboolean disruptive;
     const char *const *only; /* patterns for test names, tags and case ids; NULL for all */
@@ -41,5 +42,5 @@ NsDemand ns_plan_demand(const NsSuite *suite, const char *const *only);
 /* How many attempts follow a miss. */
 guint ns_planned_confirmations(const NsPlanned *planned);
 
-/* Returns the longest that the unfinished cases can take, in seconds. */
+/* Returns a generous time for the unfinished cases, in seconds. */
 double ns_plan_longest(const GArray *plan);

@@ -9,6 +9,7 @@ typedef struct {
     const NsPlanOptions *options;
     guint pool;     /* nodes that one case may use */
     guint capacity; /* tasks that fit on each; 0 if unknown */
+    gboolean exact; /* the tasks and nodes are all stated, so a combination of them can contradict itself */
     GArray *shapes;
     GHashTable *seen;
 } Shaper;
@@ -60,13 +61,11 @@ static guint default_tasks(const Shaper *shaper, guint nodes, guint per_node)
 static void add_shape(Shaper *shaper, guint tasks, guint stated_nodes, guint per_node)
 {
     const NsTest *test = shaper->test;
-    const gboolean exact = test->tasks.ranges && !ns_sweep_is_open(&test->tasks) &&
-                           !ns_sweep_is_open(&test->nodes) &&
-                           !(shaper->benchmark->max_tasks && !ns_test_insists_on(test, "tasks"));
+
     const guint by_density = per_node ? divide_up(tasks, per_node) : 0;
     NsShape shape = {tasks, stated_nodes ? stated_nodes : by_density ? by_density : shaper->pool, FALSE};
 
-    if (exact && stated_nodes && (tasks < stated_nodes || (by_density && by_density != stated_nodes)))
+    if (shaper->exact && stated_nodes && (tasks < stated_nodes || (by_density && by_density != stated_nodes)))
         return;
     shape.nodes = shaper->options->single_node ? 1 : MIN(shape.nodes, tasks);
     if (shaper->options->even_only)
@@ -140,6 +139,8 @@ GArray *ns_shapes_for(const NsTest *test, const NsBenchmark *benchmark, gboolean
         .test = test, .benchmark = benchmark, .options = options, .shapes = shapes, .seen = seen};
 
     shaper.pool = test->each == NS_EACH_NODE ? 1 : test->each == NS_EACH_PAIR ? 2 : MAX(hosts, 1);
+    shaper.exact = test->tasks.ranges && !ns_sweep_is_open(&test->tasks) && !ns_sweep_is_open(&test->nodes) &&
+                   !(benchmark->max_tasks && !ns_test_insists_on(test, "tasks"));
     shaper.capacity = options->slots ? MAX(options->slots / MAX(test->cpus_per_task, 1), 1) : 0;
     if (on_device && test->gpus_per_node)
         shaper.capacity = shaper.capacity ? MIN(shaper.capacity, test->gpus_per_node) : test->gpus_per_node;

@@ -28,7 +28,7 @@ guint ns_text_width(const char *text)
 {
     guint width = 0;
 
-    for (; *text; text = g_utf8_next_char(text)) {
+    for (; *text; text = g_utf8_offset_to_pointer(text, 1)) {
         const gunichar c = g_utf8_get_char(text);
 
         width += c < 0x80 ? 1 : !g_unichar_iszerowidth(c) + g_unichar_iswide(c);

@@ -169,14 +169,14 @@ static void compare_peers(Wave *wave, NsPlanned *cases, guint count, GHashTable 
     for (guint i = 0; i < count && results->len; i++) {
         NsResult *result = cases[i].result;
 
-        if (!g_hash_table_contains(due, &cases[i]) || !ns_result_has_limit_of(result, NS_LIMIT_PEERS) ||
-            !ns_result_last(result) || g_queue_find(&wave->alone, &cases[i]))
+        if (!ns_result_has_limit_of(result, NS_LIMIT_PEERS) || !ns_result_last(result) ||
+            g_queue_find(&wave->alone, &cases[i]))
             continue;
         ns_judge_case(result);
-        if (ns_attempt_next(&cases[i]) == NS_NEXT_NOTHING)
-            announce(wave->session, result);
-        else
+        if (ns_attempt_next(&cases[i]) != NS_NEXT_NOTHING)
             g_queue_push_tail(&wave->alone, &cases[i]);
+        else if (g_hash_table_contains(due, &cases[i]))
+            announce(wave->session, result);
     }
 }
 

@@ -95,6 +95,7 @@ NsSession *ns_session_new(const NsSuite *suite, const NsSiteFile *site, const Ns
     if (!read_request(session, error) || (site->topology && !read_topology_file(session, error)) ||
         !ns_site_activate(site, &session->forwarded, error))
         return NULL;
+    ns_slurm_clear_filters();
     session->toolchain = request->runner ? g_new0(NsToolchain, 1) : ns_toolchain_detect(site);
     session->workshop = (NsWorkshop){.cache = request->cache,
                                      .results = request->results,
@@ -170,7 +171,7 @@ gboolean ns_session_acquire(NsSession *session, GError **error)
             return FALSE;
     }
     if (session->choice.launcher->uses_slurm)
-        ns_slurm_prepare_steps(pool);
+        ns_slurm_prepare_steps(pool, NS_WORDS(session->forwarded));
     if (pool->job_id && !session->topology && ns_hostlist_count(pool->hosts) > 1) {
         g_autofree char *text = ns_slurm_topology();
 
@@ -185,6 +186,8 @@ gboolean ns_session_plan(NsSession *session, const NsHostlist *hosts, guint slot
                                    .slots = slots,
                                    .slots_binding = session->pool->slots_binding,
                                    .anonymous = session->pool->state == NS_HOSTS_ANONYMOUS,
+                                   .provisional = session->pool->state == NS_HOSTS_PENDING &&
+                                                  hosts == session->pool->hosts,
                                    .even_only = session->choice.launcher->even_only,
                                    .single_node = session->request.single_node,
                                    .disruptive = session->request.disruptive,

@@ -111,11 +111,13 @@ static void ask_slurm(const NsStep *step, const NsOutcome *outcome)
         ns_attempt_blame(attempt, NS_CAUSE_CRASH, "its step was cancelled: %s", cancelled);
     if (outcome->forced || outcome->signal)
         ns_slurm_end_step(session->pool, step->name);
-    if ((ns_outcome_ok(outcome) && !cancelled) || attempt->cause == NS_CAUSE_INTERRUPTED)
+    if ((ns_outcome_ok(outcome) && !cancelled) ||
+        (attempt->cause == NS_CAUSE_INTERRUPTED &&
+         !strstr(outcome->output[NS_STDERR]->str, "Node failure on")))
         return;
 
     g_autoptr(NsHostlist) lost = ns_hostlist_new();
-    g_autofree char *trouble = ns_slurm_job_trouble(session->pool, lost);
+    g_autofree char *trouble = ns_slurm_job_trouble(session->pool, outcome->output[NS_STDERR]->str, lost);
     g_autoptr(NsHostlist) survivors = ns_hostlist_without(attempt->hosts, lost);
     g_autoptr(NsHostlist) victims = ns_hostlist_without(attempt->hosts, survivors);
     g_autofree char *names = ns_hostlist_format(victims);
@@ -125,8 +127,8 @@ static void ask_slurm(const NsStep *step, const NsOutcome *outcome)
         ns_session_stop(session, NS_CAUSE_INTERRUPTED, "%s", trouble);
     if (attempt->status == NS_FAIL)
         return;
-    if (trouble)
-        ns_attempt_blame(attempt, NS_CAUSE_INTERRUPTED, "%s during this case", trouble);
+    if (trouble && !*names)
+        ns_attempt_blame(attempt, NS_CAUSE_INTERRUPTED, "%s", trouble);
     else if (*names)
         ns_attempt_blame(attempt, NS_CAUSE_CRASH, "the node%s %s went down during this case",
                          ns_plural(ns_hostlist_count(victims)), names);
@@ -137,6 +139,8 @@ NsAttempt *ns_step_finish(NsStep *step)
     NsAttempt *attempt = step->attempt;
 
     if (step->process) {
+        const guint lost_before = ns_hostlist_count(step->session->lost);
+
         ns_process_wait(step->process);
         step->evidence.outcome = ns_process_outcome(step->process);
         attempt->seconds = step->evidence.outcome->seconds;
@@ -144,7 +148,8 @@ NsAttempt *ns_step_finish(NsStep *step)
         if (step->name)
             ask_slurm(step, step->evidence.outcome);
         /* A signal to the whole job can reach the tasks a moment before it reaches netsuite. */
-        if (attempt->status == NS_ERRORED && ns_interrupted())
+        if (attempt->status == NS_ERRORED && ns_interrupted() &&
+            ns_hostlist_count(step->session->lost) == lost_before)
             ns_attempt_blame(attempt, NS_CAUSE_INTERRUPTED, "the run was stopped during this case");
     }
     ns_process_free(step->process);

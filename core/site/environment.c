@@ -32,10 +32,15 @@ static gboolean is_shell_state(const char *name)
     return g_strv_contains(names, name) || name[ns_identifier_length(name)] != '\0';
 }
 
-static void set_variable(const char *name, const char *value, GPtrArray *names)
+static void note_name(const char *name, GPtrArray *names)
 {
     if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
         ns_words_add(names, name);
+}
+
+static void set_variable(const char *name, const char *value, GPtrArray *names)
+{
+    note_name(name, names);
     g_setenv(name, value, TRUE);
 }
 
@@ -74,6 +79,10 @@ static gboolean load_modules(const NsSiteFile *site, GPtrArray *names, GError **
         return FALSE;
 
     const NsOutcome *outcome = ns_process_outcome(shell);
+    g_autofree char *complaint = ns_text_line_with(outcome->output[NS_STDERR]->str, ":ERROR:");
+    /* Environment Modules 3 ends with status 0 whatever happens. */
+    if (ns_outcome_ok(outcome) && complaint)
+        return ns_node_fail(place, error, "a module did not load: %s", complaint);
     if (ns_outcome_ok(outcome)) {
         adopt_environment(outcome->output[NS_STDOUT], names);
         return TRUE;
@@ -113,6 +122,11 @@ gboolean ns_site_activate(const NsSiteFile *site, char ***names, GError **error)
 
         set_variable("LD_LIBRARY_PATH", all, changed);
     }
+    /* The user may have loaded the modules already, and then loading them changes nothing. */
+    if (g_getenv("LD_LIBRARY_PATH"))
+        note_name("LD_LIBRARY_PATH", changed);
+    if (site->modules && g_getenv("PATH"))
+        note_name("PATH", changed);
     if (names)
         *names = ns_words_end(g_steal_pointer(&changed));
     return TRUE;

@@ -272,11 +272,12 @@ void ns_journal_end(NsJournal *journal, const NsRun *run)
                      ns_json_text(run->stop_message)));
 }
 
-/* A test's name is the user's text, so only plain characters of the id reach the path. */
+/* A test's name is the user's text, so only plain characters reach the path. An id's end tells it from the
+ * next. */
 static int create_log(const NsJournal *journal, const char *id, const char *suffix, char **log)
 {
-    g_autofree char *stem =
-        g_strcanon(g_strndup(id, MAX_LOG_STEM), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-=", '_');
+    g_autofree char *stem = g_strcanon(g_strdup(id + strlen(id) - MIN(strlen(id), MAX_LOG_STEM)),
+                                       G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-=", '_');
     g_autofree char *folder = g_build_filename(journal->folder, "logs", NULL);
 
     mkdir(folder, 0777);

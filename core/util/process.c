@@ -334,6 +334,15 @@ static gboolean on_signal(gpointer number)
     return G_SOURCE_CONTINUE;
 }
 
+void ns_process_reset_signals(void)
+{
+    sigset_t none;
+
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGCHLD, SIG_DFL);
+}
+
 void ns_process_catch_signals(void)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};

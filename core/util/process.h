@@ -65,6 +65,10 @@ gboolean ns_outcome_ok(const NsOutcome *outcome);
 /* Returns stdout if the program exits with status 0 in time. Otherwise the error quotes its last words. */
 char *ns_process_ask(const char *const *argv, double timeout, GError **error);
 
+/* Undoes what a parent may have done to the signals. With SIGCHLD ignored, no child's status could be read.
+ */
+void ns_process_reset_signals(void);
+
 /* From here on SIGINT, SIGTERM and SIGHUP stop all children instead of ending netsuite, and the guard
  * (util/guard.h) watches over them. */
 void ns_process_catch_signals(void);

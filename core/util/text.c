@@ -91,7 +91,7 @@ char *ns_text_printable(const char *text, gssize length)
 
         if (valid && (c == '\n' || c == '\t' || !g_unichar_iscntrl(c))) {
             g_string_append_unichar(clean, c);
-            text = g_utf8_next_char(text);
+            text = g_utf8_offset_to_pointer(text, 1);
         } else {
             g_string_append_printf(clean, "\\x%02x", (guchar)*text++);
         }

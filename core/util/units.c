@@ -141,7 +141,7 @@ static char *without_spaces(const char *text)
 
     if (!g_utf8_validate(text, -1, NULL))
         return g_string_free(g_string_append(kept, text), FALSE);
-    for (; *text; text = g_utf8_next_char(text))
+    for (; *text; text = g_utf8_offset_to_pointer(text, 1))
         if (!g_unichar_isspace(g_utf8_get_char(text)))
             g_string_append_unichar(kept, g_utf8_get_char(text));
     return g_string_free(kept, FALSE);

@@ -176,3 +176,9 @@ rates() {
     run -3 netsuite plan suite.yaml --launcher mpirun --hosts n1,n1.cluster
     contains "$output" "n1 and n1.cluster are one machine"
 }
+
+@test "a parent that ignores SIGCHLD does not hide a task's status" {
+    suite "tests: {command: 'false', sizes: {from: 1, to: 1024}}"
+    run -3 --separate-stderr timeout -s KILL 60 env --ignore-signal=CHLD netsuite run suite.yaml --launcher local --format json
+    holds "$output" 'all(.cases[]; .message == "it exited with status 1")'
+}

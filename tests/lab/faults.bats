@@ -115,6 +115,14 @@ resumes() {
     contains "$output" libgone.so
 }
 
+@test "a node whose death ends the user's own job is named too" {
+    start_blocked salloc --nodes=3
+    lab crash n2
+    wait "$run" || true
+    holds "$(<out.json)" '.cases[1] | .cause == "crash" and (.message | contains("n2 went down"))'
+    lab boot n2
+}
+
 @test "a node that dies is named, and the other cases use the nodes that remain" {
     start_blocked
     lab crash n2

@@ -119,6 +119,14 @@ placed() {
     holds "$output" '[.cases[].hosts] == [["n1", "n2"], ["n3", "n4"]] and [.cases[].attempts | length] == [1, 2]'
 }
 
+@test "limits and --only may name hosts that the allocation has yet to bring" {
+    suite "tests: {name: t, each: node, command: [echo, '5'], metrics: {n: '(.)'}}"
+    echo "limits: {case: t/tasks=1/host=n2, metric: n, max: 1}" >limits.yaml
+    SQUEUE_PARTITION=other SCANCEL_PARTITION=other run -1 --separate-stderr \
+        lab run netsuite run suite.yaml --nodes 4 --limits limits.yaml --only host=n2 --format json
+    holds "$output" '[.cases[].hosts] == [["n2"]]'
+}
+
 @test "doctor proves with a two-node job that the launcher and MPI fit" {
     run -0 lab run salloc --nodes=2 netsuite doctor
     contains "$output" "the launcher and MPI fit"

@@ -51,7 +51,7 @@ static void test_uneven_and_unbound(void)
         .tasks = 4, .nodes = 3, .hosts = hosts, .bind = NS_BIND_NONE, .command = (const char *[]){"a", NULL}};
 
     assert_line("srun", &launch,
-                "srun --nodes=3 --ntasks=4 '--nodelist=n[1-3]' --distribution=block --cpu-bind=none "
+                "srun --nodes=3 --ntasks=4 '--nodelist=n[1-3]' --distribution=block,NoPack --cpu-bind=none "
                 "--kill-on-bad-exit=1 a");
     assert_line("mpirun", &launch, "mpirun -n 4 -H n1:2,n2:1,n3:1 --map-by slot --bind-to none a");
     assert_line("hydra", &launch, "mpiexec -n 4 -hosts n1:2,n2:1,n3:1 -bind-to none a");
