@@ -73,6 +73,7 @@ SIZES='latency_size: 16KiB, bandwidth_size: 8KiB, allreduce_size: 16KiB'
 @test "a slow host is among the worst" {
     lab degrade n3 20mbit rx
     measure 0 'n[1-10]' "with: {mode: isolated, canaries: ring_bandwidth, bandwidth_size: 16KiB, budget: 3}"
+    contains "$output" "these rates may read high (raise it): ring_bandwidth"
     holds "$(detail canary)" '.[0].worst_hosts.isolated[0].host == "n3"'
 }
 

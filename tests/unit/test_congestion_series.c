@@ -179,6 +179,7 @@ static void test_the_budget(void)
         g_assert_cmpfloat(spend(budgets[i], 1000), <=, budgets[i] + 0.2);
         g_assert_cmpfloat(spend(budgets[i], 1000), >=, 0.85 * budgets[i]);
     }
+    g_assert_cmpfloat(nsr_block_seconds(&(NsrSettings){.budget = 960}, 6), ==, 10);
     g_assert_true(nsr_cycle_fits(&slow, 1, 15, 15));
     g_assert_false(nsr_cycle_fits(&slow, 1, 21, 21));
     g_assert_false(nsr_cycle_fits(&slow, 2, 15, 7));

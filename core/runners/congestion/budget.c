@@ -18,6 +18,11 @@ double nsr_turn_seconds(const NsrSettings *settings, int cycle, int turns, doubl
     return fmin(grown, fmin(share, left) / turns);
 }
 
+double nsr_block_seconds(const NsrSettings *settings, int turns)
+{
+    return settings->budget / PLANNED_CYCLES / turns;
+}
+
 bool nsr_cycle_fits(const NsrSettings *settings, int cycle, double elapsed, double last_seconds)
 {
     return cycle < NSR_MAX_CYCLES && elapsed + (cycle > 1 ? last_seconds : 0) < settings->budget;

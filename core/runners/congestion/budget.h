@@ -6,6 +6,10 @@
  * soon whatever the budget; later ones grow to use it. */
 double nsr_turn_seconds(const NsrSettings *settings, int cycle, int turns, double elapsed);
 
+/* Returns the most seconds that one block should take. It follows the budget from the first cycle on, since
+ * shortened blocks measure less exactly what GPCNeT's do. */
+double nsr_block_seconds(const NsrSettings *settings, int turns);
+
 /* Tells whether a cycle may start, given how long the one before it took. Only a spent budget denies the
  * second, without which there is no interval. */
 bool nsr_cycle_fits(const NsrSettings *settings, int cycle, double elapsed, double last_seconds);

@@ -290,15 +290,16 @@ static void count_block(NsrTally *tally, NsrBatch *batch, const NsrCanary *canar
     tally->max = fmax(tally->max, value);
 }
 
-/* Sizes the next block to fit a turn, given the slowest rank's seconds for the last one. Returns the seconds
- * that it should take. A block cannot be interrupted, so on a slow fabric this is what keeps the budget. */
-static double pace(NsrTally *tally, const NsrCanary *canary, double seconds, double turn)
+/* Sizes the next block to fit `longest`, given the slowest rank's seconds for the last one. Returns the
+ * seconds that it should take. A block cannot be interrupted, so on a slow fabric this is what keeps the
+ * budget. */
+static double pace(NsrTally *tally, const NsrCanary *canary, double seconds, double longest)
 {
     tally->paced_seconds += seconds;
     tally->paced_iterations += tally->iterations;
 
     double each = tally->paced_seconds / tally->paced_iterations;
-    double fits = turn / each * canary->iterations / (canary->iterations + canary->warmup);
+    double fits = longest / each * canary->iterations / (canary->iterations + canary->warmup);
     int limit = tally->iterations * MAX_GROWTH;
 
     tally->iterations = (int)fmax(1, fmin(fits, fmin(limit, canary->iterations)));
@@ -306,7 +307,7 @@ static double pace(NsrTally *tally, const NsrCanary *canary, double seconds, dou
     return each * (tally->iterations + warmup_for(canary, tally->iterations));
 }
 
-void nsr_canaries_turn(NsrCanaries *canaries, int id, NsrPhase phase, int cycle, double seconds,
+void nsr_canaries_turn(NsrCanaries *canaries, int id, NsrPhase phase, int cycle, NsrTurn turn,
                        NsrBatch *batch)
 {
     enum { ELAPSED, BLOCK, BADNESS, FIGURES };
@@ -335,9 +336,9 @@ void nsr_canaries_turn(NsrCanaries *canaries, int id, NsrPhase phase, int cycle,
             tally->worst_weight += tally->iterations;
         }
 
-        double next = pace(tally, canary, most[BLOCK], seconds);
+        double next = pace(tally, canary, most[BLOCK], turn.block);
 
-        if (counts && most[ELAPSED] + next / 2 >= seconds)
+        if (counts && most[ELAPSED] + next / 2 >= turn.seconds)
             return;
     }
 }

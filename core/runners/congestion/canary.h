@@ -47,9 +47,14 @@ NsrCanaries *nsr_canaries_new(const NsrJob *job, const NsrSettings *settings, co
                               int widest);
 void nsr_canaries_free(NsrCanaries *canaries); /* accepts NULL */
 
-/* Runs blocks for about that many seconds, and at least one, adding this rank's part to the batch. Both
+typedef struct {
+    double seconds;
+    double block; /* a block that would take more seconds is shortened */
+} NsrTurn;
+
+/* Runs blocks for about the turn's seconds, and at least one, adding this rank's part to the batch. Both
  * phases of a cycle start at the same ring. Collective over all canary ranks. */
-void nsr_canaries_turn(NsrCanaries *canaries, int id, NsrPhase phase, int cycle, double seconds,
+void nsr_canaries_turn(NsrCanaries *canaries, int id, NsrPhase phase, int cycle, NsrTurn turn,
                        NsrBatch *batch);
 
 const NsrTally *nsr_canaries_tally(const NsrCanaries *canaries, int id, NsrPhase phase);

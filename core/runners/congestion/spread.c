@@ -26,7 +26,7 @@ static void find_worst_hosts(NsrSpread *spread, const NsrSeating *seating, doubl
 
 NsrSpread nsr_spread_gather(const NsrTrial *trial, int id, NsrPhase phase)
 {
-    enum { NEGATED_MIN, MAX, WORST, FIGURES };
+    enum { NEGATED_MIN, MAX, WORST, ITERATIONS, FIGURES };
     const NsrCanary *canary = &nsr_canaries[id];
     const NsrTally *tally = trial->canaries ? nsr_canaries_tally(trial->canaries, id, phase) : NULL;
     double most[FIGURES] = {-INFINITY, -INFINITY, -INFINITY}, badness = -INFINITY;
@@ -39,11 +39,15 @@ NsrSpread nsr_spread_gather(const NsrTrial *trial, int id, NsrPhase phase)
         most[NEGATED_MIN] = whole ? -mean : -tally->min;
         most[MAX] = whole ? mean : tally->max;
         most[WORST] = tally->worst_sum / tally->worst_weight;
+        most[ITERATIONS] = tally->iterations;
         badness = canary->rate ? -mean : mean;
     }
     MPI_Allreduce(MPI_IN_PLACE, most, FIGURES, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
 
-    NsrSpread spread = {.min = -most[NEGATED_MIN], .max = most[MAX], .worst = most[WORST]};
+    NsrSpread spread = {.min = -most[NEGATED_MIN],
+                        .max = most[MAX],
+                        .worst = most[WORST],
+                        .iterations = (int)most[ITERATIONS]};
 
     find_worst_hosts(&spread, &trial->seating, badness);
     if (whole)

@@ -8,6 +8,7 @@
 typedef struct {
     double min, max; /* of block values */
     double worst;    /* each block's worst value, averaged */
+    int iterations;  /* of the last block */
     int host_count;
     struct {
         const char *name;

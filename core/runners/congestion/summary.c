@@ -351,10 +351,20 @@ static void emit_load(const NsrTrial *trial)
     }
 }
 
+/* Without a barrier, a task that starts its timed iterations late finds some of their data already there. */
+static bool reads_high(int id, const NsrSpread *spread)
+{
+    const NsrCanary *canary = &nsr_canaries[id];
+
+    return canary->rate && canary->shape != NSR_COLLECTIVE && id != NSR_CANARY_bandwidth &&
+           spread->iterations < canary->iterations / 2;
+}
+
 void nsr_summary_results(const NsrTrial *trial)
 {
     bool leads = trial->job->group->rank == 0;
     int phases = trial->settings.mode == NSR_MODE_IMPACT ? NSR_PHASES : 1;
+    Names shortened = {0};
 
     if (leads)
         emit_headlines(trial);
@@ -365,11 +375,16 @@ void nsr_summary_results(const NsrTrial *trial)
             spreads[phase] = nsr_spread_gather(trial, id, (NsrPhase)phase);
         if (leads && trial->asked.canaries[id])
             emit_canary(trial, id, spreads);
+        if (trial->settings.canaries[id] && reads_high(id, &spreads[phases - 1]))
+            add_name(&shortened, nsr_canary_names[id]);
     }
     if (!leads)
         return;
     if (trial->settings.mode != NSR_MODE_ISOLATED)
         emit_load(trial);
     note_unconverged(trial);
+    if (*shortened.text)
+        nsr_note("the budget left blocks so short that these rates may read high (raise it): %s",
+                 shortened.text);
 }
 #endif

@@ -26,7 +26,7 @@ static const char *const phase_names[NSR_PHASES] = {"quiet", "loaded"};
 typedef struct {
     int number;
     double elapsed; /* before it, on rank 0 */
-    double turn;    /* seconds */
+    NsrTurn turn;
     int count;
     int ids[NSR_CANARIES]; /* the canaries that have not converged */
 } Cycle;
@@ -131,8 +131,8 @@ static void take_turns(NsrTrial *trial, const Cycle *cycle, NsrPhase phase, doub
     for (int i = 0; i < cycle->count; i++) {
         int id = cycle->ids[i];
 
-        nsr_watch(cycle->turn + CANARY_PATIENCE, "a %s turn of the %s canary", phase_names[phase],
-                  nsr_canary_names[id]);
+        nsr_watch(cycle->turn.block + cycle->turn.seconds + CANARY_PATIENCE, "a %s turn of the %s canary",
+                  phase_names[phase], nsr_canary_names[id]);
         spans[i].start = nsr_now() - origin;
         nsr_canaries_turn(trial->canaries, id, phase, cycle->number, cycle->turn, &batches[i]);
         spans[i].end = nsr_now() - origin;
@@ -179,8 +179,8 @@ static void run_phase(NsrTrial *trial, const Cycle *cycle, NsrPhase phase)
     NsrTimeline timeline = {0};
     MPI_Request over = MPI_REQUEST_NULL;
 
-    nsr_watch(ramp + cycle->count * (cycle->turn + CANARY_PATIENCE) + PATIENCE, "a %s phase",
-              phase_names[phase]);
+    nsr_watch(ramp + cycle->count * (cycle->turn.block + cycle->turn.seconds + CANARY_PATIENCE) + PATIENCE,
+              "a %s phase", phase_names[phase]);
     MPI_Barrier(MPI_COMM_WORLD);
     if (trial->canaries) {
         double origin = nsr_now();
@@ -231,7 +231,9 @@ void nsr_trial_measure(NsrTrial *trial)
         }
     }
     for (double start = nsr_now(); cycle.count > 0; cycle.number++) {
-        cycle.turn = nsr_turn_seconds(&trial->settings, cycle.number, phases * cycle.count, cycle.elapsed);
+        cycle.turn.block = nsr_block_seconds(&trial->settings, phases * cycle.count);
+        cycle.turn.seconds =
+            nsr_turn_seconds(&trial->settings, cycle.number, phases * cycle.count, cycle.elapsed);
         /* Quiet, loaded, loaded, quiet: a steady drift weighs on both phases alike. */
         for (int i = 0; i < phases; i++)
             run_phase(trial, &cycle, (NsrPhase)((cycle.number + i) % phases));
