@@ -32,6 +32,9 @@ char *ns_slurm_job_trouble(const NsPool *pool, const char *srun_said, NsHostlist
 /* Kills what is left of the steps of that name, and waits a while for them to go. */
 void ns_slurm_end_step(const NsPool *pool, const char *step_name);
 
+/* Returns the cluster's name, or NULL. The caller frees it. */
+char *ns_slurm_cluster(void);
+
 /* Returns what `scontrol show topology` prints, or NULL. The caller frees it. */
 char *ns_slurm_topology(void);
 

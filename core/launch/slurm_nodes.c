@@ -248,3 +248,16 @@ char *ns_slurm_topology(void)
     return ns_process_ask((const char *[]){"scontrol", "show", "topology", NULL}, NS_SLURM_QUERY_SECONDS,
                           NULL);
 }
+
+char *ns_slurm_cluster(void)
+{
+    if (g_getenv("SLURM_CLUSTER_NAME"))
+        return g_strdup(g_getenv("SLURM_CLUSTER_NAME"));
+
+    g_autofree char *config =
+        ns_process_ask((const char *[]){"scontrol", "show", "config", NULL}, NS_SLURM_QUERY_SECONDS, NULL);
+    g_autofree char *line = config ? ns_text_line_with(config, "ClusterName") : NULL;
+    const char *equals = line ? strchr(line, '=') : NULL;
+
+    return equals ? g_strstrip(g_strdup(equals + 1)) : NULL;
+}

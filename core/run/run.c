@@ -23,7 +23,11 @@ static gint64 now(void)
 
 static NsRun *new_run(const NsSession *session)
 {
-    const char *site = session->site->name;
+    /* Clusters often share a home folder, and must not share a history. */
+    const gboolean ask = !session->site->name && !session->dry && !session->pool->problem &&
+                         (session->pool->job_id || session->pool->needs_allocation);
+    g_autofree char *cluster = ask ? ns_slurm_cluster() : NULL;
+    const char *site = cluster ? cluster : session->site->name;
     NsRun *run = ns_run_new();
 
     run->suite = g_strdup(session->suite->name);
@@ -63,8 +67,8 @@ NsRun *ns_run_plan(const NsSuite *suite, const NsSiteFile *site, const NsRequest
     if (!session)
         return NULL;
     session->dry = TRUE;
-    session->run = new_run(session);
     ns_session_survey(session, NULL, 0);
+    session->run = new_run(session);
     if (!plan_for_pool(session, error))
         return NULL;
     if (session->pool->problem) {
@@ -193,8 +197,8 @@ NsRun *ns_run_start(const NsSuite *suite, const NsSiteFile *site, const NsReques
     g_autoptr(NsSession) session = ns_session_new(suite, site, request, observer, error);
     if (!session)
         return NULL;
-    session->run = new_run(session);
     ns_session_survey(session, NULL, 0);
+    session->run = new_run(session);
     if (!plan_for_pool(session, error) || (request->results && !create_folder(session, error)))
         return NULL;
     if (request->results)

@@ -32,7 +32,7 @@ placed() {
         "- {name: job, sizes: [1, 2], command: [sh, -c, 'squeue -h -o \"%i %l %C\" # \$size']}" \
         "- {name: spread, tasks: 6, command: hostname}"
     run -0 --separate-stderr lab run netsuite run suite.yaml --nodes 4 --format json
-    holds "$output" '.run.launcher == "srun" and [.cases[:2][].hosts] == [["n1", "n2"], ["n1", "n2", "n3", "n4"]]'
+    holds "$output" '.run.launcher == "srun" and .run.site == "lab" and [.cases[:2][].hosts] == [["n1", "n2"], ["n1", "n2", "n3", "n4"]]'
     [[ $(cat netsuite-results/*/logs/job*.out | uniq | cut -d' ' -f2-) == "20:00 16" ]]
     [[ $(sort netsuite-results/*/logs/spread*.out | xargs) == "n1 n1 n2 n2 n3 n4" ]]
 }
