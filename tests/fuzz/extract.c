@@ -12,7 +12,8 @@ static const char *const suites[] = {
     "tests: {osu: mbw_mr, sizes: 1, variant: cuda}",
     "tests: {builtin: latency}",
     "tests: {builtin: rdma-bandwidth, expect: {metric: bandwidth, baseline: peers}}",
-    "tests: {command: x, require: a, metrics: {m: {regex: '^(?<size>\\S+) +(?<value>\\S+)', pick: mean, unit: us}}}",
+    "tests: {command: x, require: a, metrics: {m: {regex: '^(?<size>\\S+) +(?<value>\\S+)', pick: mean, "
+    "unit: us}}}",
 };
 
 static void read_as(const Planning *planning, const char *text, int status)
@@ -20,7 +21,8 @@ static void read_as(const Planning *planning, const char *text, int status)
     NsResult *result = planned_at(planning, 0)->result;
     NsAttempt *attempt = extract_text(planning, text, text, (NsOutcome){.status = status}, NULL);
 
-    g_assert_true(attempt->status == NS_PASS ? status == 0 && attempt->metrics->len > 0 : attempt->message != NULL);
+    g_assert_true(attempt->status == NS_PASS ? status == 0 && attempt->metrics->len > 0
+                                             : attempt->message != NULL);
     NS_EACH_VALUE (const NsMetric, metric, attempt->metrics)
         g_assert_true(isfinite(metric->value));
     g_ptr_array_add(result->attempts, attempt);

@@ -1,5 +1,5 @@
-/* Any run folder is refused with a message, or can be judged and shown in every format. The input is the plan,
- * an empty line, and the journal. */
+/* Any run folder is refused with a message, or can be judged and shown in every format. The input is the
+ * plan, an empty line, and the journal. */
 #include "fuzz.h"
 #include "judge/judge.h"
 #include "report/report.h"
