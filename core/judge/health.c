@@ -128,10 +128,20 @@ static gboolean same_model(const json_t *port, const json_t *other)
            json_equal(json_object_get(port, "link_layer"), json_object_get(other, "link_layer"));
 }
 
+/* Returns what the user stated for the node's HCAs, or 0. It is not meant for an InfiniBand node's other
+ * NICs. */
+static double stated_for(const Exam *exam, const json_t *port, const char *key)
+{
+    const gboolean aside =
+        ns_json_get_flag(exam->node, "infiniband") && strcmp(text_of(port, "link_layer"), "Ethernet") == 0;
+
+    return aside ? 0 : ns_json_get_number(exam->node, key, 0);
+}
+
 /* A degraded link must not lower its own floor. */
 static double healthy_rate(const Exam *exam, const json_t *port)
 {
-    const double stated = ns_json_get_number(exam->node, "link_rate", 0);
+    const double stated = stated_for(exam, port, "link_rate");
     double fastest = 0;
 
     if (stated > 0)
@@ -164,10 +174,15 @@ static void examine_links(const Exam *exam, const char *device, const json_t *po
 
 static void examine_counters(const Exam *exam, const char *device)
 {
-    if (!misses(exam, row(exam, "errors", device), NAN, 0))
+    const json_t *counters = json_object_get(detail(exam, "rise", device), "counters");
+    gboolean flapped = FALSE;
+
+    /* A link that was lost or retrained is no noise, so once is enough. */
+    for (size_t i = 0; i < json_array_size(counters); i++)
+        flapped |= g_str_has_prefix(text_of(json_array_get(counters, i), "name"), "link_");
+    if (!misses(exam, row(exam, "errors", device), NAN, 0) && !flapped)
         return;
 
-    const json_t *counters = json_object_get(detail(exam, "rise", device), "counters");
     g_autoptr(GString) text = g_string_new("error counters rose during the test");
     for (size_t i = 0; i < json_array_size(counters); i++) {
         const json_t *counter = json_array_get(counters, i);
@@ -180,7 +195,7 @@ static void examine_counters(const Exam *exam, const char *device)
 
 static double floor_of(const Exam *exam, const json_t *port, const json_t *rail)
 {
-    const double stated = ns_json_get_number(exam->node, "min", 0);
+    const double stated = stated_for(exam, port, "min");
     const NsFloorCase link = {
         .link_rate = healthy_rate(exam, port),
         .ethernet = strcmp(text_of(port, "link_layer"), "Ethernet") == 0,

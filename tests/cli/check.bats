@@ -153,3 +153,21 @@ EOF
     run -1 nhc
     [[ $(<reason) == "check_netsuite: mlx5_0: the port is down (INIT, LinkUp): no subnet"*NHC2004 ]]
 }
+
+@test "a management NIC neither stands in for a missing HCA nor has to meet the HCAs' rate" {
+    machine server
+    echo Ethernet >"$HCAS/mlx5_7/ports/1/link_layer"
+    echo '40 Gb/sec (4X QDR)' >"$HCAS/mlx5_7/ports/1/rate"
+    check 0 --passive --devices 7 --link-rate 400
+    check 1 --passive --devices 8
+    contains "$output" "found 7 of 8 HCAs"
+}
+
+@test "a link that drops once fails the node, though the next measurements are clean" {
+    machine server
+    counter=$HCAS/mlx5_1/ports/1/counters/link_downed
+    rm "$counter" && mkfifo "$counter"
+    timeout 30 sh -c "exec >$counter && echo 1 >$counter.next && mv $counter.next $counter && echo 0" 3>&- &
+    check 1 --passive
+    [[ $output == "mlx5_1: error counters rose during the test: link_downed +1 ("*"). FaultCode: NHC2005" ]]
+}

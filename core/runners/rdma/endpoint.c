@@ -97,7 +97,8 @@ static struct ibv_ah_attr path_to(const NsrHca *hca, const NsrRoute *to)
     const size_t prefix = sizeof to->gid / 2;
 
     /* A LID is enough only within one InfiniBand subnet. */
-    if (to->ethernet || hca->route.gid_index != 0 || memcmp(to->gid, hca->route.gid, prefix) != 0) {
+    if (to->ethernet || to->needs_grh || hca->route.needs_grh || hca->route.gid_index != 0 ||
+        memcmp(to->gid, hca->route.gid, prefix) != 0) {
         path.is_global = 1;
         path.grh.sgid_index = hca->route.gid_index;
         path.grh.traffic_class = hca->traffic_class;

@@ -96,6 +96,10 @@ static int query(NsrHca *hca, NsrFault *fault)
 
     hca->route.ethernet = port.link_layer == IBV_LINK_LAYER_ETHERNET;
     hca->route.lid = port.lid;
+#ifdef IBV_QPF_GRH_REQUIRED
+    hca->route.needs_grh = port.flags & IBV_QPF_GRH_REQUIRED;
+#endif
+
     hca->route.mtu = (uint16_t)(128 << port.active_mtu);
     hca->route.reads =
         hca->limits.max_qp_rd_atom < UINT8_MAX ? (uint8_t)hca->limits.max_qp_rd_atom : UINT8_MAX;

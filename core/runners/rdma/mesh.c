@@ -1,6 +1,7 @@
 #include "runners/rdma/mesh.h"
 
 #ifdef NSR_HAVE_VERBS
+#include "runners/sysfs/file.h"
 #include "runners/watchdog.h"
 
 #include <stdio.h>
@@ -30,8 +31,9 @@ static int choose_rails(const NsrJob *job, NsrRails *rails)
 }
 
 /* Rails are matched by their order, so a rank with fewer would pair the wrong ones. */
-static int require_equal_rails(const NsrGroup *group, const NsrRails *rails)
+static int require_equal_rails(const NsrJob *job, const NsrRails *rails)
 {
+    const NsrGroup *group = job->group;
     size_t *counts = nsr_alloc((size_t)group->size, sizeof *counts);
     int most = 0;
 
@@ -53,9 +55,16 @@ static int require_equal_rails(const NsrGroup *group, const NsrRails *rails)
             NSR_RESOURCES,
             "%s is missing or down: there are %zu active ports, and %zu on %s; only_devices leaves it out",
             ports[lacking].name, rails->count, count, nsr_group_host(group, most));
+
+    const bool crossed = rails->count == count && !nsr_job_has(job, "device") &&
+                         !nsr_rails_find(rails, ports[lacking].name) &&
+                         nsr_sysfs_resolve("sys/class/infiniband/%s", ports[lacking].device).text[0];
+    if (crossed)
+        nsr_fail(NSR_RESOURCES, "%s is down here but active on %s, so the rails do not match",
+                 ports[lacking].name, nsr_group_host(group, most));
     free(ports);
     free(counts);
-    return rails->count < count ? -1 : 0;
+    return rails->count < count || crossed ? -1 : 0;
 }
 
 typedef struct {
@@ -199,7 +208,7 @@ int nsr_mesh_run(const NsrJob *job, const NsrMeshPlan *plan)
     nsr_watch(NSR_SETUP_SECONDS, "finding the HCAs and GPUs");
     int status = choose_rails(job, &rails);
     if (status == 0)
-        status = require_equal_rails(job->group, &rails);
+        status = require_equal_rails(job, &rails);
     if (status == 0)
         status = nsr_rails_place(job, &rails, job->memory);
     for (size_t i = 0; i < rails.count && status == 0; i++)

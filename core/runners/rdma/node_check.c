@@ -28,10 +28,20 @@ static void report_node(const Check *check, char *const *names)
 {
     const NsrJob *job = check->job;
     NsrRecord *record = nsr_record_begin("node");
+    const char *counted = "";
+    bool infiniband = false;
     size_t devices = 0;
 
+    /* On an InfiniBand node, a management NIC must not stand in for a missing HCA. */
     for (size_t i = 0; i < check->all.count; i++)
-        devices += i == 0 || strcmp(check->all.at[i].port.device, check->all.at[i - 1].port.device) != 0;
+        infiniband |= !names[0] && !check->all.at[i].port.ethernet;
+    for (const NsrRail *rail = check->all.at; rail < check->all.at + check->all.count; rail++) {
+        if (infiniband && rail->port.ethernet)
+            continue;
+        devices += strcmp(rail->port.device, counted) != 0;
+        counted = rail->port.device;
+    }
+    nsr_record_flag(record, "infiniband", infiniband);
     nsr_record_flag(record, "passive", nsr_job_flag(job, "passive"));
     nsr_record_integer(record, "found", (long long)devices);
     nsr_record_integer(record, "devices", nsr_job_integer(job, "devices"));

@@ -37,6 +37,7 @@ typedef struct {
     uint8_t gid_index;
     uint8_t reads; /* how many reads it serves at once */
     bool ethernet;
+    bool needs_grh; /* as some virtual functions do on InfiniBand */
 } NsrRoute;
 
 NsrRoute nsr_hca_route(const NsrHca *hca);
