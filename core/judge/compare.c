@@ -113,6 +113,8 @@ static void compare_measured(NsComparison *comparison, const NsResult *before, c
         g_autofree char *message = g_strconcat(then, " -> ", now, NULL);
 
         add_case(comparison, NS_DIFF_RESHAPED, after, message);
+        if (before->status == NS_PASS && after->status == NS_FAIL)
+            add_case(comparison, NS_DIFF_FAILS, after, after->message);
         return;
     }
     compare_rows(comparison, before, after, tolerance);
@@ -127,7 +129,7 @@ static void compare_case(NsComparison *comparison, const NsResult *before, const
 
     if (was && is)
         compare_measured(comparison, before, after, tolerance);
-    else if (is)
+    else if (is && after->status != NS_FAIL)
         add_case(comparison, before->status == NS_SKIP ? NS_DIFF_ADDED : NS_DIFF_MENDED, after, NULL);
     else if (after->status == NS_FAIL && before->cause != after->cause)
         add_case(comparison, NS_DIFF_FAILS, after, after->message);
@@ -135,6 +137,13 @@ static void compare_case(NsComparison *comparison, const NsResult *before, const
         add_case(comparison, NS_DIFF_UNMEASURED, after, after->message);
     else if (was)
         add_case(comparison, NS_DIFF_MISSING, after, after->message);
+}
+
+static NsDiffKind kind_of_new_case(const NsResult *result)
+{
+    if (result->status == NS_FAIL)
+        return NS_DIFF_FAILS;
+    return result->status == NS_ERRORED ? NS_DIFF_UNMEASURED : NS_DIFF_ADDED;
 }
 
 static int worst_first(gconstpointer a, gconstpointer b)
@@ -162,7 +171,7 @@ NsComparison *ns_compare(const NsRun *before, const NsRun *after, double toleran
         if (former)
             compare_case(comparison, former, result, tolerance);
         else
-            add_case(comparison, NS_DIFF_ADDED, result, result->message);
+            add_case(comparison, kind_of_new_case(result), result, result->message);
         g_hash_table_remove(unmatched, result->spec.id);
     }
     NS_EACH (const NsResult, result, before->results)

@@ -86,10 +86,7 @@ static NsBaseline draw_baseline(Pool *pool, const NsMetric *row, double toleranc
 
 static const NsLimit *peers_limit(const NsResult *result, const NsMetric *row)
 {
-    NS_EACH_VALUE (const NsLimit, limit, result->spec.limits)
-        if (limit->kind == NS_LIMIT_PEERS && ns_limit_covers(limit, row))
-            return limit;
-    return NULL;
+    return ns_limits_governing(result->spec.limits, NS_LIMIT_PEERS, row, DEFAULT_TOLERANCE);
 }
 
 static void contribute(GHashTable *pools, const NsResult *result)

@@ -34,6 +34,12 @@ static NsScan *deciding_scan(const NsResult *result)
 
         if (!scan)
             continue;
+        /* Wrong data or a hang is no noise, and cannot be outvoted. */
+        if (ns_scan_had_fault(scan)) {
+            ns_scan_free(latest[FALSE]);
+            ns_scan_free(latest[TRUE]);
+            return scan;
+        }
         ns_scan_free(latest[bad]);
         latest[bad] = scan;
         votes[bad]++;

@@ -30,6 +30,30 @@ gboolean ns_limit_covers(const NsLimit *limit, const NsMetric *metric)
            (!limit->device || g_strcmp0(limit->device, metric->device) == 0);
 }
 
+static int rank_of(const NsLimit *limit)
+{
+    return 2 * !limit->warn + (limit->size != NS_NO_SIZE || limit->device);
+}
+
+static double tolerance_of(const NsLimit *limit, double usual)
+{
+    return isnan(limit->tolerance) ? usual : limit->tolerance;
+}
+
+const NsLimit *ns_limits_governing(const GArray *limits, NsLimitKind kind, const NsMetric *row, double usual)
+{
+    const NsLimit *best = NULL;
+
+    NS_EACH_VALUE (const NsLimit, limit, limits) {
+        if (limit->kind != kind || !ns_limit_covers(limit, row))
+            continue;
+        if (!best || rank_of(limit) > rank_of(best) ||
+            (rank_of(limit) == rank_of(best) && tolerance_of(limit, usual) < tolerance_of(best, usual)))
+            best = limit;
+    }
+    return best;
+}
+
 static void append_row(GString *text, const NsMetric *metric)
 {
     if (metric->size != NS_NO_SIZE)

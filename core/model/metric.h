@@ -74,6 +74,11 @@ const NsMetric *ns_metrics_find(const GArray *metrics, const char *name, gint64 
 
 gboolean ns_limit_covers(const NsLimit *limit, const NsMetric *metric);
 
+/* A row has one baseline of each kind. Returns the limit whose tolerance it takes, or NULL: one that can fail
+ * before one that warns, one for this row before one for all, and then the strictest. `usual` is the
+ * tolerance of a limit that states none. */
+const NsLimit *ns_limits_governing(const GArray *limits, NsLimitKind kind, const NsMetric *row, double usual);
+
 /* The caller frees these. */
 char *ns_metric_label(const NsMetric *metric); /* "bandwidth at 4 MiB on mlx5_0" */
 char *ns_check_describe(const NsCheck *check); /* "latency 19.2 us at 8 B is 39% above the limit 13.8 us" */

@@ -202,8 +202,10 @@ static gboolean run_stage(Drive *drive, NsScanStage stage)
 
         const gboolean complete = ns_scan_launch_absorb(drive->scan, launch, drive->attempt->details);
         if (complete) {
-            take_scheduler_losses(drive);
-            return !is_final(drive);
+            /* A launch that crashes after its last pair is an error, unless a node or pair explains it. */
+            const gboolean explained = take_scheduler_losses(drive) || ns_scan_had_fault(drive->scan);
+
+            return !is_final(drive) && (drive->attempt->status == NS_PASS || explained);
         }
         if (!recover(drive, launch))
             return FALSE;

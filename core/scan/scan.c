@@ -91,3 +91,11 @@ gboolean ns_scan_sever(NsScan *scan, guint a, guint b)
     g_array_append_val(scan->severed, severed);
     return TRUE;
 }
+
+gboolean ns_scan_had_fault(const NsScan *scan)
+{
+    NS_EACH_VALUE (const NsMeeting, meeting, scan->meetings)
+        if (meeting->fault)
+            return TRUE;
+    return scan->severed->len > 0;
+}

@@ -69,3 +69,6 @@ void ns_pair_table_put(GHashTable *table, guint a, guint b, gpointer value);
 
 /* Returns the set of the pairs of hosts that have met. */
 GHashTable *ns_scan_met(const NsScan *scan);
+
+/* Tells whether any pair hung, broke or delivered wrong data. */
+gboolean ns_scan_had_fault(const NsScan *scan);

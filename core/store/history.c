@@ -155,6 +155,12 @@ static Past recall(NsHistory *history, guint64 key)
         const NsDigestRow *row = ns_index_row(history->index, run, key);
         if (!row)
             continue;
+
+        /* Only an acceptance gives a centre of one value, and its own run may since have been deleted. */
+        const NsSample *newer = ns_value_at(past.samples, past.samples->len - 1, sizeof *newer);
+        if (newer && newer->behind == 1 && !(row->behind == 1 && row->centre == newer->centre))
+            past_add(&past, (NsSample){.kind = NS_SAMPLE_ACCEPTED, .value = newer->centre},
+                     past.runs->pdata[past.runs->len - 1]);
         good += (row->flags & NS_DIGEST_GOOD) != 0;
         past_add(&past,
                  (NsSample){.kind = row->flags & NS_DIGEST_GOOD ? NS_SAMPLE_GOOD : NS_SAMPLE_BAD,
@@ -243,23 +249,6 @@ static NsBaseline draw_baseline(NsHistory *history, const NsResult *result, cons
     return baseline;
 }
 
-static int rank_of(const NsLimit *limit)
-{
-    return 2 * !limit->warn + (limit->size != NS_NO_SIZE || limit->device);
-}
-
-/* A row has one baseline. Its tolerance is that of a limit that can fail, and of the narrowest. */
-static const NsLimit *history_limit(const NsResult *result, const NsMetric *row)
-{
-    const NsLimit *best = NULL;
-
-    NS_EACH_VALUE (const NsLimit, limit, result->spec.limits)
-        if (limit->kind == NS_LIMIT_HISTORY && ns_limit_covers(limit, row) &&
-            (!best || rank_of(limit) >= rank_of(best)))
-            best = limit;
-    return best;
-}
-
 static void set_baseline(NsResult *result, const NsMetric *row, const NsBaseline *baseline)
 {
     if (!result->baselines)
@@ -280,7 +269,8 @@ void ns_history_attach(NsHistory *history, NsResult *result)
     const char *shape_text = ns_shape_text(&shape);
 
     NS_EACH_VALUE (const NsMetric, row, last ? last->metrics : NULL) {
-        const NsLimit *limit = history_limit(result, row);
+        const NsLimit *limit =
+            ns_limits_governing(result->spec.limits, NS_LIMIT_HISTORY, row, NS_DEFAULT_TOLERANCE);
 
         if (!limit)
             continue;
@@ -318,7 +308,8 @@ static guint accept_result(NsHistory *history, const NsResult *result, NsAccepte
     entry.case_id = g_intern_string(result->spec.id);
     entry.shape = ns_shape_of(history->run, result);
     NS_EACH_VALUE (const NsMetric, row, result->metrics) {
-        const NsLimit *limit = history_limit(result, row);
+        const NsLimit *limit =
+            ns_limits_governing(result->spec.limits, NS_LIMIT_HISTORY, row, NS_DEFAULT_TOLERANCE);
 
         if (!limit)
             continue;

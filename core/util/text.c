@@ -119,7 +119,7 @@ static void append_redacted_url(GString *out, const char *url, const char *end)
 
         g_string_append_c(out, c);
         in_query |= c == '?';
-        if (in_query && c == '=') {
+        if (in_query && (c == '=' || (c == '?' && url < end && !memchr(url, '=', end - url)))) {
             g_string_append(out, "***");
             while (url < end && *url != '&')
                 url++;
@@ -133,7 +133,9 @@ char *ns_text_redact(const char *text)
 
     for (const char *mark = NULL; (mark = strstr(text, "://"));) {
         const char *url = mark + 3;
-        const char *end = url + strcspn(url, " \t\r\n\"'<>");
+        /* An apostrophe may end a quoted URL, and is legal in a password. */
+        const char *at = url + strcspn(url, "@/ \t\r\n\"<>"), *rest = *at == '@' ? at : url;
+        const char *end = rest + strcspn(rest, " \t\r\n\"'<>");
 
         /* In a YAML flow collection or a sentence, the punctuation after a URL is not part of it. */
         while (end > url && strchr(",]})", end[-1]))

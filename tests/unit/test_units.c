@@ -128,6 +128,7 @@ static void test_redaction(void)
         {"https://me:s3cret@host/a.tgz", "https://***@host/a.tgz"},
         {"{archive: https://me:p@ss@host/a?token=abc&v=2, x: 1}",
          "{archive: https://***@host/a?token=***&v=***, x: 1}"},
+        {"'http://me:it's@host/a?token'", "'http://***@host/a?***'"},
         {"file:///srv/a@b/c and me@host", "file:///srv/a@b/c and me@host"},
     };
 
