@@ -79,6 +79,8 @@ static void blame_suspects(NsResult *result, const GPtrArray *suspects)
         g_string_append_printf(text, "%s%s %s%s%s", text->len ? ", " : "",
                                ns_suspect_kind_names[suspect->kind], suspect->name ? suspect->name : "",
                                suspect->name ? " of " : "", hosts);
+        if (suspects->len == 1)
+            g_string_append_printf(text, " (%s)", suspect->evidence);
     }
     /* Whatever else went wrong stays in the message. */
     if (result->status != NS_PASS && result->message)
