@@ -11,6 +11,8 @@
 
 #define YIELD_VARIABLE "OMPI_MCA_mpi_yield_when_idle"
 
+enum { LARGE_MESSAGE = 64 * 1024 };
+
 typedef struct {
     char tasks[24], nodes[24], size[24];
 } CaseVars;
@@ -62,6 +64,10 @@ static void add_osu_arguments(GPtrArray *words, const NsPlanned *planned, gboole
     }
     if (validates)
         ns_words_add(words, "-c");
+    /* OSU sends five untimed windows after each check of its buffers. With large messages one is as good. */
+    if (validates && planned->sizes.from >= LARGE_MESSAGE &&
+        strcmp(planned->benchmark->main_metric, "bandwidth") == 0)
+        ns_words_extend(words, (const char *[]){"-u", "1", NULL});
     if (on_device(planned))
         ns_words_extend(words, (const char *[]){"-d", planned->result->spec.variant, NULL});
     add_expanded(words, args, &planned->result->spec);

@@ -73,6 +73,12 @@ launcher_of() {
     done
 }
 
+@test "validation sends fewer untimed windows of large messages" {
+    suite "tests: {osu: bw, sizes: [8, 4MiB]}"
+    run -0 netsuite plan suite.yaml --launcher srun --nodes 2 --format json
+    holds "$output" '[.cases[].argv | join(" ") | sub(".* -c"; "")] == ["", " -u 1"]'
+}
+
 @test "doctor names what is missing, with the remedy" {
     run -0 netsuite doctor --launcher mpirun --format json
     holds "$output" 'any(.findings[]; .topic == "MPI" and .status == "ok")'
