@@ -65,6 +65,9 @@ static void read_error(NsReading *reading, const json_t *record)
 
     while (causes[i].name && g_strcmp0(causes[i].name, ns_json_get_text(record, "cause")) != 0)
         i++;
+    /* Skips that read alike are reported once, with all of their hosts. */
+    if (causes[i].weight == NS_FAULT_ABSENT && reading->evidence->planned->test->optional)
+        host = NULL;
     ns_reading_fault(reading, causes[i].weight, causes[i].cause, "%s%s%s", host ? host : "", host ? ": " : "",
                      text ? text : "the runner failed");
 }

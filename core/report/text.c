@@ -270,6 +270,10 @@ static void print_problem(Printer *printer, const NsGroup *group)
     end_line(printer->out, start_line(first->status, status_words[first->status], name, printer->style));
     ns_fields_take(fields, first->cause ? ns_cause_names[first->cause] : "reason", g_strdup(first->message));
     ns_fields_take(fields, "hosts", ns_group_hosts(group, run));
+    if (first->status == NS_SKIP) {
+        ns_text_print_fields(printer->out, fields, INDENT, printer->style);
+        return;
+    }
     if (group->members->len > 1 && last && last->argv)
         ns_fields_take(fields, "example", g_strdup(first->spec.id));
     ns_case_add_evidence(fields, run, first, rows);

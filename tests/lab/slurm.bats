@@ -131,3 +131,10 @@ placed() {
     run -0 lab run salloc --nodes=2 netsuite doctor
     contains "$output" "the launcher and MPI fit"
 }
+
+@test "nodes that skip a test for one reason are reported once" {
+    suite "tests: {builtin: node-check, each: node, optional: true}"
+    NETSUITE_FSROOT=$PWD run -3 --separate-stderr lab run netsuite run suite.yaml --nodes 4
+    [[ $(grep -c '^skip' <<<"$output") == 1 ]]
+    contains "$output" "hosts       n[1-4]"
+}
