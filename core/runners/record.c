@@ -227,13 +227,14 @@ int nsr_fail(NsrCause cause, const char *format, ...)
     NsrRecord *record = nsr_record_begin("error");
     va_list arguments;
 
-    failed = true;
     nsr_record_text(record, "cause", cause_names[cause]);
     va_start(arguments, format);
     add_message(record, format, arguments);
     va_end(arguments);
     nsr_record_text(record, "host", nsr_host());
     nsr_record_emit(record);
+    /* Only now, since another thread that sees this ends the process. */
+    failed = true;
     errno = saved_errno;
     return -1;
 }

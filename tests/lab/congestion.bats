@@ -47,6 +47,10 @@ SIZES='latency_size: 16KiB, bandwidth_size: 8KiB, allreduce_size: 16KiB'
 
 @test "load on another switch leaves the factors near 1" {
     lab degrade all 10mbit
+    # The lab's usual bucket holds four whole messages, which would pass at no cost after each pause.
+    for node in n1 n2; do
+        lab on "$node" tc qdisc replace dev eth0 root tbf rate 10mbit burst 4kb latency 100ms
+    done
     measure 0 'n[1-2,6-9]' "with: {canary_hosts: 'n[1-2]', congestors: [alltoall, put_incast], budget: 6, $SIZES}"
     holds "$metrics" '[.latency_impact, .bandwidth_impact, .allreduce_impact] | all(. > 0.7 and . < 1.4)'
     holds "$metrics" '.load_throughput > 0.5'
