@@ -42,6 +42,8 @@ static const struct {
     {"Exceeded job memory limit", NO_MEMORY},
     {"appears to have been direct launched", MISFIT},
     {"was not built with SLURM", MISFIT},
+    {"OPAL ERROR: Unreachable in file ext", MISFIT},
+    {"OPAL ERROR: Unreachable in file pmix", MISFIT},
     {"PMI_Init", MISFIT},
     {"PMI2_Init", MISFIT},
     {"nvalid MPI type", MISFIT},

@@ -178,6 +178,8 @@ static void test_faults(void)
          "error launch", "libfabric.so.1"},
         {LATENCY, "", "slurmstepd: error: Detected 1 oom-kill event(s) in StepId=1.0", HANG, "error crash",
          "out of memory"},
+        {LATENCY, "", "[n2:1] OPAL ERROR: Unreachable in file ext3x_client.c at line 112", 143,
+         "error launch", "try --mpi=pmix"},
         {LATENCY, "", "", 253, "error crash", "out of memory"},
         {LATENCY, "", "The application appears to have been direct launched using \"srun\"", 1,
          "error launch", "try --mpi=pmix"},
