@@ -6,6 +6,11 @@
 #include <limits.h>
 #include <mpi.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MAX_LINGERINGS = 6 };
 
 static void barrier(const NsrGroup *group)
 {
@@ -27,8 +32,22 @@ static void broadcast(const NsrGroup *group, void *data, size_t size, int root)
     MPI_Bcast(data, (int)size, MPI_BYTE, root, MPI_COMM_WORLD);
 }
 
+/* Slurm drops the output that it has not passed on when a step is aborted, and that holds the error's cause.
+ * A lone rank needs no abort. Of several, nothing tells when its line has reached srun, so it lingers. */
 static void abort_world(void)
 {
+    const struct timespec moment = {.tv_nsec = 400000000};
+    int ranks = 0, unread = 0;
+
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    if (ranks == 1)
+        _exit(EXIT_FAILURE);
+    for (int turn = 0; getenv("SLURM_STEP_ID") && turn < MAX_LINGERINGS; turn++) {
+        nanosleep(&moment, NULL);
+        if (ioctl(STDOUT_FILENO, FIONREAD, &unread) != 0 || unread == 0)
+            break;
+    }
+
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 
