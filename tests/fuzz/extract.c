@@ -12,8 +12,7 @@ static const char *const suites[] = {
     "tests: {osu: mbw_mr, sizes: 1, variant: cuda}",
     "tests: {builtin: latency}",
     "tests: {builtin: rdma-bandwidth, expect: {metric: bandwidth, baseline: peers}}",
-    "tests: {command: x, require: a, metrics: {m: {regex: '^(?<size>\\S+) +(?<value>\\S+)', pick: mean, "
-    "unit: us}}}",
+    "tests: {command: x, require: a, metrics: {m: {regex: '^(?<size>\\S+) +(\\S+)', pick: mean, unit: us}}}",
 };
 
 static void read_as(const Planning *planning, const char *text, int status)
