@@ -6,7 +6,8 @@
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 
-/* GLib abandons its table of interned strings each time that it grows. test_scan checks this code for leaks. */
+/* GLib abandons its table of interned strings each time that it grows. test_scan checks this code for leaks.
+ */
 int __lsan_is_turned_off(void)
 {
     return 1;
