@@ -210,6 +210,9 @@ void ns_slurm_prepare_steps(const NsPool *pool, const char *const *kept)
     /* Slurm's default PMIx fence can return before every rank has entered it, which crashes MPI_Init now and
      * then. */
     g_setenv("SLURM_PMIX_FENCE", "ring", FALSE);
+    /* Slurm's PMIx plugin mixes up a node's place in this list with its place in the step, and then hangs in
+     * MPI_Init now and then. Without the variable, srun sets it to the step's own nodes. */
+    g_unsetenv("SLURM_JOB_NODELIST");
 }
 
 /* A job without --no-kill ends with its first dead node, and only srun's words name that node. */

@@ -12,6 +12,8 @@ SCRATCH=$(mktemp -d)
 export ROOT BUILD SCRATCH PATH=$BUILD:$PATH LC_ALL=C.UTF-8
 export NETSUITE_CACHE=$BUILD/test-cache
 export OMPI_MCA_mpi_yield_when_idle=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+# netsuite sets this itself (docs/sites.md says why), and the peers need it as much.
+export SLURM_PMIX_FENCE=ring
 unset NETSUITE_SITE SLURM_JOB_ID PBS_JOBID LSB_JOBID
 # How often each figure is taken. The median counts.
 ROUNDS=${BENCH_ROUNDS:-3}

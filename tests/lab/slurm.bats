@@ -13,6 +13,8 @@ teardown_file() {
 
 teardown() {
     lab heal
+    # So that one test's failure is not the next one's too.
+    [[ -n ${BATS_TEST_COMPLETED:-} ]] || lab run scancel --partition lab
     eventually lab_is_idle
 }
 
@@ -41,6 +43,12 @@ placed() {
     suite "vars: {gpus: 0}" "tests: [{builtin: latency, $QUICK}, $PLACEMENT]"
     run -0 lab run salloc --nodelist='n[2-4]' --ntasks-per-node=3 netsuite run suite.yaml
     placed n2 n3
+}
+
+@test "steps inside a job keep clear of the faults in Slurm's PMIx plugin" {
+    suite "tests: {each: pair, command: [sh, -c, 'echo \$SLURM_PMIX_FENCE \$SLURM_JOB_NODELIST']}"
+    run -0 lab run salloc --nodes=4 netsuite run suite.yaml
+    [[ $(sort -u netsuite-results/*/logs/*.out | xargs) == "ring n[1-2] ring n[3-4]" ]]
 }
 
 @test "inside sbatch, a capped link fails a limit and names its hosts" {
