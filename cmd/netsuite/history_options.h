@@ -1,7 +1,7 @@
-/* history_options.h: what `history`, `compare` and `baseline` share. */
+/* options.h: what `history`, `compare` and `baseline` share. */
 #pragma once
+#include "history/survey.h"
 #include "model/run.h"
-#include "store/history_survey.h"
 
 extern const GOptionEntry ns_scope_options[];     /* --suite, --only and --runs */
 extern const GOptionEntry ns_tolerance_options[]; /* --tolerance */

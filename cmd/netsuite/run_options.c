@@ -1,8 +1,8 @@
 #include "run_options.h"
 
+#include "history/history.h"
 #include "options.h"
 #include "progress.h"
-#include "store/history.h"
 #include "util/words.h"
 
 static NsRequest request;

@@ -1,11 +1,11 @@
 /* history.h: what `history`, `compare` and `baseline` print, for people and as JSON. */
 #pragma once
+#include "history/limits.h"
 #include "judge/compare.h"
 #include "report/style.h"
-#include "store/history_limits.h"
 #include "util/units.h"
 
-/* surveys are NsSurvey (store/history_survey.h). */
+/* surveys are NsSurvey (history/survey.h). */
 void ns_surveys_print(FILE *out, const GArray *surveys, const NsReportStyle *style);
 json_t *ns_surveys_encode(const GArray *surveys);
 
@@ -17,7 +17,7 @@ json_t *ns_comparison_encode(const NsComparison *comparison);
 void ns_drawn_limits_print(FILE *out, const NsDrawnLimits *drawn);
 json_t *ns_drawn_limits_encode(const NsDrawnLimits *drawn);
 
-/* accepted are NsAccepted (store/history_accept.h). */
+/* accepted are NsAccepted (history/accept.h). */
 void ns_acceptance_print(FILE *out, const NsRun *run, const GArray *accepted, const NsReportStyle *style);
 json_t *ns_acceptance_encode(const NsRun *run, const GArray *accepted);
 

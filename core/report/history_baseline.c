@@ -1,8 +1,8 @@
 /* `netsuite baseline`: limits as YAML, and what was accepted. */
 #include "report/history.h"
 
+#include "history/accept.h"
 #include "report/table.h"
-#include "store/history_accept.h"
 #include "util/array.h"
 #include "util/text.h"
 

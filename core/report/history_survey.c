@@ -1,9 +1,9 @@
 /* `netsuite history`: runs and trends. */
 #include "report/history.h"
 
+#include "history/survey.h"
 #include "judge/baseline.h"
 #include "report/overview.h"
-#include "store/history_survey.h"
 #include "util/array.h"
 #include "util/stats.h"
 #include "util/text.h"

@@ -1,11 +1,11 @@
 /* session.h: all that a run in progress has at hand. For core/run, and for the drivers of builtins. */
 #pragma once
 #include "fixture/fixture.h"
+#include "history/history.h"
 #include "launch/detect.h"
 #include "launch/pool.h"
 #include "run/run.h"
 #include "site/topology.h"
-#include "store/history.h"
 #include "store/journal.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* History through real run folders, for what the CLI tests cannot set up: shapes, switches and sharing. */
+#include "history/history.h"
 #include "judge/baseline.h"
 #include "judge/judge.h"
-#include "store/history.h"
 #include "store/journal.h"
 #include "util/array.h"
 #include "util/process.h"

@@ -1,4 +1,4 @@
-/* history_digest.h: the figures of one run, in the form in which the index keeps them. */
+/* digest.h: the figures of one run, in the form in which the index keeps them. */
 #pragma once
 #include "model/run.h"
 

@@ -1,10 +1,10 @@
-#include "store/history_limits.h"
+#include "history/limits.h"
 
+#include "history/accept.h"
+#include "history/digest.h"
 #include "judge/baseline.h"
 #include "judge/judge.h"
 #include "model/shape.h"
-#include "store/history_accept.h"
-#include "store/history_digest.h"
 #include "store/store.h"
 #include "util/array.h"
 #include "util/error.h"

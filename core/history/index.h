@@ -1,11 +1,11 @@
-/* history_index.h: the runs of a results folder, without reading more of them than is needed.
+/* index.h: the runs of a results folder, without reading more of them than is needed.
  *
  * RESULTS/.index holds a catalogue of the runs and a digest of each run that was read. Both are checked
  * against the size and time of each run's files, so they never change an answer. Of two processes that write
  * at once the last one wins, and what the other had learnt is read again some day.
  */
 #pragma once
-#include "store/history_digest.h"
+#include "history/digest.h"
 
 typedef struct NsIndex NsIndex;
 typedef struct NsIndexed NsIndexed; /* one run; the index owns it */

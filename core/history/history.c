@@ -1,9 +1,9 @@
-#include "store/history.h"
+#include "history/history.h"
 
+#include "history/accept.h"
+#include "history/index.h"
 #include "judge/baseline.h"
 #include "judge/changes.h"
-#include "store/history_accept.h"
-#include "store/history_index.h"
 #include "store/store.h"
 #include "util/array.h"
 #include "util/error.h"

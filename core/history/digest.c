@@ -1,7 +1,7 @@
-#include "store/history_digest.h"
+#include "history/digest.h"
 
+#include "history/cache.h"
 #include "model/shape.h"
-#include "store/history_cache.h"
 #include "util/array.h"
 
 #include <math.h>

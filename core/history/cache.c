@@ -1,4 +1,4 @@
-#include "store/history_cache.h"
+#include "history/cache.h"
 
 #include "util/file.h"
 

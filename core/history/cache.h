@@ -1,4 +1,4 @@
-/* history_cache.h: the files of the index, RESULTS/.index. Each is an array of records in this machine's
+/* cache.h: the files of the index, RESULTS/.index. Each is an array of records in this machine's
  * layout, under a checksum. One that is missing, foreign or damaged reads as absent, and is made again. */
 #pragma once
 #include <glib.h>

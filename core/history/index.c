@@ -1,7 +1,7 @@
-#include "store/history_index.h"
+#include "history/index.h"
 
+#include "history/cache.h"
 #include "judge/judge.h"
-#include "store/history_cache.h"
 #include "store/store.h"
 #include "util/array.h"
 #include "util/text.h"

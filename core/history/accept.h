@@ -1,4 +1,4 @@
-/* history_accept.h: values that a user has declared the new normal. They are kept in accepted.jsonl in the
+/* accept.h: values that a user has declared the new normal. They are kept in accepted.jsonl in the
  * folder of the run that measured them, one line for each row. */
 #pragma once
 #include "model/shape.h"

@@ -1,7 +1,7 @@
-#include "store/history_trends.h"
+#include "history/trends.h"
 
+#include "history/history.h"
 #include "model/shape.h"
-#include "store/history.h"
 #include "util/array.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
-/* history_trends.h: rows over the latest runs of a series (store/history_index.h). */
+/* trends.h: rows over the latest runs of a series (history/index.h). */
 #pragma once
-#include "store/history_index.h"
+#include "history/index.h"
 
 #define NS_TREND_RUNS 30
 

@@ -14,7 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NsHistory, ns_history_free)
  * NS_LIMIT_HISTORY baseline. The journal keeps these, so a stored run's verdict does not change later. */
 void ns_history_attach(NsHistory *history, NsResult *result);
 
-/* Called once the run has ended and is judged, to bring the index up to date and add to run->notes. */
+/* Adds to run->notes the damaged runs and acceptances that were passed over. */
 void ns_history_finish(NsHistory *history, NsRun *run);
 
 /* Fills the trends of a stored, judged run from the runs up to it in the same folder. */
@@ -22,5 +22,5 @@ void ns_history_add_trends(NsRun *run);
 
 /* Makes the figures of a stored, judged run the new normal, where they have moved from the present baseline
  * or there is none. only is a NULL-terminated list of patterns for case ids, or NULL; so may reason be.
- * Returns the NsAccepted (store/history_accept.h) that were recorded, which may be none. */
+ * Returns the NsAccepted (history/accept.h) that were recorded, which may be none. */
 GArray *ns_history_accept(const NsRun *run, const char *const *only, const char *reason, GError **error);

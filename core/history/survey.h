@@ -1,6 +1,6 @@
-/* history_survey.h: the latest runs in a results folder, suite by suite, for people to look at. */
+/* survey.h: the latest runs in a results folder, suite by suite, for people to look at. */
 #pragma once
-#include "store/history_index.h"
+#include "history/index.h"
 
 typedef struct {
     const char *suite;           /* NULL for every suite */

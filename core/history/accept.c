@@ -1,7 +1,7 @@
-#include "store/history_accept.h"
+#include "history/accept.h"
 
+#include "history/digest.h"
 #include "model/codec.h"
-#include "store/history_digest.h"
 #include "util/array.h"
 #include "util/error.h"
 #include "util/file.h"

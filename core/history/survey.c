@@ -1,7 +1,7 @@
-#include "store/history_survey.h"
+#include "history/survey.h"
 
-#include "store/history_accept.h"
-#include "store/history_trends.h"
+#include "history/accept.h"
+#include "history/trends.h"
 #include "store/store.h"
 #include "util/array.h"
 #include "util/words.h"

@@ -1,4 +1,4 @@
-/* history_limits.h: fixed limits drawn from the good values of chosen runs. */
+/* limits.h: fixed limits drawn from the good values of chosen runs. */
 #pragma once
 #include "model/run.h"
 
