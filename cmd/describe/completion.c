@@ -30,7 +30,7 @@ static void add_matches(GPtrArray *words, const char *pattern, const char *text)
 static Offer offer_for(const char *placeholder, const char *help)
 {
     g_auto(GStrv) list =
-        g_regex_split_simple("(?:^|: )((?:[a-z]+, )*[a-z]+ or [a-z]+)(?:$|;| \\()", help, 0, 0);
+        g_regex_split_simple("(?:^|: )((?:[a-z]+, )*[a-z]+(?:,| or) [a-z]+)(?:$|;| \\()", help, 0, 0);
     g_auto(GStrv) suites = strstr(placeholder, "SUITE") ? ns_shipped_suites() : NULL;
     GPtrArray *words = ns_words_new();
 

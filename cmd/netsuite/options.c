@@ -33,8 +33,8 @@ const GOptionEntry ns_format_options[] = {
 };
 
 const GOptionEntry ns_report_options[] = {
-    {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
-     "What stdout carries: text, json, junit, csv, prometheus or html", "FORMAT"},
+    {"format", 0, 0, G_OPTION_ARG_FILENAME, &format_name, "What stdout carries: " NS_REPORT_FORMAT_LIST,
+     "FORMAT"},
     {"output", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &outputs, "Also write a report to a file; may be repeated",
      "FORMAT=FILE"},
     {0},
@@ -150,12 +150,12 @@ gboolean ns_reports_check(gboolean plan, GError **error)
     return TRUE;
 }
 
-gboolean ns_reports_want(const char *format)
+gboolean ns_reports_want_trends(void)
 {
     for (guint i = 0; i < report_count(); i++) {
         Report report = {0};
 
-        if (report_at(i, &report, NULL) && strcmp(report.format->name, format) == 0)
+        if (report_at(i, &report, NULL) && report.format->shows_trends)
             return TRUE;
     }
     return FALSE;

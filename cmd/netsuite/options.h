@@ -25,7 +25,7 @@ NsReportStyle ns_style_for(FILE *stream);
 
 /* For ns_report_options. Check before the work, so that a mistake costs nothing; write after it. */
 gboolean ns_reports_check(gboolean plan, GError **error);
-gboolean ns_reports_want(const char *format);
+gboolean ns_reports_want_trends(void);
 gboolean ns_reports_write(const NsRun *run, gboolean plan, GError **error);
 
 /* For a command with a text of its own: whether stdout is to carry this format, and the --output files alone.

@@ -95,7 +95,7 @@ int ns_run_and_report(const NsSuite *suite, const NsSiteFile *site, GError **err
 
 int ns_conclude(NsRun *run, GError **error)
 {
-    if (run->folder && ns_reports_want("html"))
+    if (ns_reports_want_trends())
         ns_history_add_trends(run);
     ns_reports_write(run, FALSE, error);
     return ns_run_exit_status(run);

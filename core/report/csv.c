@@ -1,6 +1,6 @@
 /* CSV after RFC 4180: a record for each figure, or one for a case that has none. */
-#include "report/formats.h"
 #include "report/overview.h"
+#include "report/report.h"
 #include "util/array.h"
 #include "util/text.h"
 
@@ -87,7 +87,7 @@ static void print_case(FILE *out, GString *record, const NsResult *result)
         end_record(out, g_string_append(record, ",,,,,,,,"), result->message);
 }
 
-void ns_csv_write_run(FILE *out, const NsRun *run, const NsReportStyle *style G_GNUC_UNUSED)
+static void write_run(FILE *out, const NsRun *run, const NsReportStyle *style G_GNUC_UNUSED)
 {
     g_autoptr(GString) record = g_string_new(NULL);
 
@@ -102,3 +102,5 @@ void ns_csv_write_run(FILE *out, const NsRun *run, const NsReportStyle *style G_
     if (run->results->len == 0)
         end_record(out, g_string_append(record, ",,,,,,,error,,,,,,,,,,,"), "nothing ran");
 }
+
+const NsReportFormat ns_report_csv = {.name = "csv", .write_run = write_run};

@@ -2,8 +2,8 @@
  * written as markup, so that it shows where scripts are blocked; the scripts draw the charts and the list. */
 #include "report/html.h"
 
-#include "report/formats.h"
 #include "report/overview.h"
+#include "report/report.h"
 #include "util/array.h"
 #include "util/resource.h"
 
@@ -279,7 +279,7 @@ static const struct {
     {"{{script-hash}}", print_script_hash},
 };
 
-void ns_html_write_run(FILE *out, const NsRun *run, const NsReportStyle *style G_GNUC_UNUSED)
+static void write_run(FILE *out, const NsRun *run, const NsReportStyle *style G_GNUC_UNUSED)
 {
     const char *rest = resource("page.html");
 
@@ -291,3 +291,5 @@ void ns_html_write_run(FILE *out, const NsRun *run, const NsReportStyle *style G
     }
     fputs(rest, out);
 }
+
+const NsReportFormat ns_report_html = {.name = "html", .write_run = write_run, .shows_trends = TRUE};

@@ -1,7 +1,7 @@
 /* JSON, written case by case so that memory does not grow with the run. Each case is on a line of its own. */
 #include "model/codec.h"
-#include "report/formats.h"
 #include "report/overview.h"
+#include "report/report.h"
 #include "util/array.h"
 #include "util/words.h"
 
@@ -196,7 +196,7 @@ static void print_cases(FILE *out, const NsRun *run,
     fputs("\n]", out);
 }
 
-void ns_json_write_run(FILE *out, const NsRun *run, const NsReportStyle *style G_GNUC_UNUSED)
+static void write_run(FILE *out, const NsRun *run, const NsReportStyle *style G_GNUC_UNUSED)
 {
     fprintf(out, "{\"schema\":%d", SCHEMA);
     print_member(out, "run", encode_run(run));
@@ -208,7 +208,7 @@ void ns_json_write_run(FILE *out, const NsRun *run, const NsReportStyle *style G
     fputs("}\n", out);
 }
 
-void ns_json_write_plan(FILE *out, const NsRun *plan, const NsReportStyle *style G_GNUC_UNUSED)
+static void write_plan(FILE *out, const NsRun *plan, const NsReportStyle *style G_GNUC_UNUSED)
 {
     json_t *head = encode_run(plan);
 
@@ -219,3 +219,5 @@ void ns_json_write_plan(FILE *out, const NsRun *plan, const NsReportStyle *style
     print_member(out, "notes", encode_notes(plan));
     fputs("}\n", out);
 }
+
+const NsReportFormat ns_report_json = {.name = "json", .write_run = write_run, .write_plan = write_plan};

@@ -1,6 +1,6 @@
 /* JUnit XML, as Jenkins and GitLab read it: a testsuite for the run and a testcase for each case. */
-#include "report/formats.h"
 #include "report/overview.h"
+#include "report/report.h"
 #include "report/text.h"
 #include "util/array.h"
 #include "util/text.h"
@@ -106,7 +106,7 @@ static void print_remarks(FILE *out, const NsRun *run, const char *summary)
     fprintf(out, "    <system-out>%s\n</system-out>\n", escaped);
 }
 
-void ns_junit_write_run(FILE *out, const NsRun *run, const NsReportStyle *style G_GNUC_UNUSED)
+static void write_run(FILE *out, const NsRun *run, const NsReportStyle *style G_GNUC_UNUSED)
 {
     const NsTally tally = ns_run_tally(run);
     /* Consumers take a file without failures or errors as green, so a run that measured nothing gets one. */
@@ -135,3 +135,5 @@ void ns_junit_write_run(FILE *out, const NsRun *run, const NsReportStyle *style 
     print_remarks(out, run, summary);
     fputs("  </testsuite>\n</testsuites>\n", out);
 }
+
+const NsReportFormat ns_report_junit = {.name = "junit", .write_run = write_run};

@@ -1,7 +1,7 @@
 /* Prometheus text, for node_exporter's textfile collector: gauges in base units, with no timestamps. Labels
  * that change from run to run stay on the _info series, so that each figure is one series over time. */
-#include "report/formats.h"
 #include "report/overview.h"
+#include "report/report.h"
 #include "util/array.h"
 #include "util/text.h"
 
@@ -174,7 +174,7 @@ static void add_case(Exposition *page, const NsResult *result)
     add_sample(page, "case_info", "A case's status, cause and hosts.", 1);
 }
 
-void ns_prometheus_write_run(FILE *out, const NsRun *run, const NsReportStyle *style G_GNUC_UNUSED)
+static void write_run(FILE *out, const NsRun *run, const NsReportStyle *style G_GNUC_UNUSED)
 {
     g_autoptr(GPtrArray) families = g_ptr_array_new();
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -198,3 +198,5 @@ void ns_prometheus_write_run(FILE *out, const NsRun *run, const NsReportStyle *s
         g_string_free(family, TRUE);
     }
 }
+
+const NsReportFormat ns_report_prometheus = {.name = "prometheus", .write_run = write_run};

@@ -1,9 +1,9 @@
 /* The report for a terminal. What matters most comes last, where it stays on the screen. */
 #include "report/text.h"
 
-#include "report/formats.h"
 #include "report/heatmap.h"
 #include "report/overview.h"
+#include "report/report.h"
 #include "report/section.h"
 #include "report/sweep.h"
 #include "util/array.h"
@@ -317,7 +317,7 @@ static void print_heading(const Printer *printer)
     end_line(printer->out, line);
 }
 
-void ns_text_write_run(FILE *out, const NsRun *run, const NsReportStyle *style)
+static void write_run(FILE *out, const NsRun *run, const NsReportStyle *style)
 {
     Printer printer = {out, run, style, INDENT};
     const NsStatus verdict = ns_overview_verdict(run);
@@ -338,3 +338,6 @@ void ns_text_write_run(FILE *out, const NsRun *run, const NsReportStyle *style)
     fputc('\n', out);
     end_line(out, start_line(verdict, verdict == NS_PASS ? "PASS" : status_words[verdict], summary, style));
 }
+
+const NsReportFormat ns_report_text = {
+    .name = "text", .write_run = write_run, .write_plan = ns_text_write_plan};

@@ -1,5 +1,4 @@
 /* A plan for a terminal: each case, its limits and its command line. */
-#include "report/formats.h"
 #include "report/text.h"
 #include "util/array.h"
 #include "util/text.h"

@@ -17,7 +17,7 @@ static void put(const char *folder, const char *name, const uint8_t *bytes, size
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const formats[] = {"text", "json", "junit", "csv", "prometheus", "html"};
+    g_auto(GStrv) formats = g_strsplit(NS_REPORT_FORMAT_LIST, ", ", -1);
     static char *folder;
     static FILE *nowhere;
     const uint8_t *gap = memmem(data, size, "\n\n", 2);
@@ -37,7 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!run)
         return 0;
     ns_judge_run(run);
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+    for (size_t i = 0; formats[i]; i++)
         ns_report_format_find(formats[i], NULL)->write_run(nowhere, run, &(NsReportStyle){0});
     return 0;
 }

@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const all_formats[] = {"text", "json", "junit", "csv", "prometheus", "html", NULL};
+#define NAME(name) #name,
+static const char *const all_formats[] = {"text", NS_REPORT_FORMATS(NAME) NULL};
 
 static NsRun *new_run(void)
 {
