@@ -88,17 +88,15 @@ static json_t *map_of_keys(const char *const *keys, json_t *value)
 
 static json_t *benchmark_names(NsKind kind)
 {
-    g_autoptr(GPtrArray) names = ns_words_new();
+    g_auto(GStrv) known = ns_benchmark_names(kind);
+    GPtrArray *words = ns_words_new();
 
-    NS_EACH (const NsBenchmark, benchmark, ns_benchmarks(kind)) {
-        if (benchmark->group && !g_ptr_array_find_with_equal_func(names, benchmark->group, g_str_equal, NULL))
-            ns_words_add(names, benchmark->group);
-        ns_words_add(names, benchmark->name);
-        if (kind == NS_KIND_OSU)
-            ns_words_addf(names, "osu_%s", benchmark->name);
-    }
-    g_ptr_array_add(names, NULL);
-    return choice(NS_WORDS(names->pdata));
+    ns_words_extend(words, NS_WORDS(known));
+    NS_EACH (const NsBenchmark, benchmark, kind == NS_KIND_OSU ? ns_benchmarks(kind) : NULL)
+        ns_words_addf(words, "osu_%s", benchmark->name);
+
+    g_auto(GStrv) names = ns_words_end(words);
+    return choice(NS_WORDS(names));
 }
 
 static json_t *option_schema(const NsrOptionSpec *option)

@@ -226,17 +226,12 @@ static int fixture(char **arguments, GError **error)
 {
     enum { FETCH, BUILD, LIST, PRUNE };
     static const char *const actions[] = {"fetch", "build", "list", "prune", NULL};
-    const int action = ns_keyword_index(arguments[0], actions);
-    const NsSiteFile *site = ns_option_site(error);
+    const int action = ns_keyword_choose(arguments[0], actions, "action", error);
+    const NsSiteFile *site = action < 0 ? NULL : ns_option_site(error);
     gboolean json = FALSE;
 
     if (!site || !ns_option_json(&json, error))
         return NS_EXIT_USAGE;
-    if (action < 0) {
-        g_autofree char *hint = ns_suggest(arguments[0], actions);
-
-        return ns_fail(error, NS_ERROR_INPUT, "unknown action '%s'; %s", arguments[0], hint);
-    }
     if (json && action != LIST)
         return ns_fail(error, NS_ERROR_INPUT, "only `netsuite fixture list` has a JSON form");
 

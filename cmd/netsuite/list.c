@@ -3,7 +3,6 @@
 #include "report/table.h"
 #include "suite/suite.h"
 #include "util/array.h"
-#include "util/error.h"
 #include "util/text.h"
 #include "util/words.h"
 
@@ -86,30 +85,24 @@ static void print_section(const char *title, const json_t *rows, const char *con
 
 static int show_builtin(const json_t *builtins, const char *name, gboolean as_json, GError **error)
 {
-    g_autoptr(GPtrArray) names = ns_words_new();
+    g_auto(GStrv) names = ns_benchmark_names(NS_KIND_BUILTIN);
+    const int index = ns_keyword_choose(name, NS_WORDS(names), "builtin", error);
 
-    for (size_t i = 0; i < json_array_size(builtins); i++) {
-        const json_t *builtin = json_array_get(builtins, i);
+    if (index < 0)
+        return NS_EXIT_USAGE;
 
-        ns_words_add(names, ns_json_get_text(builtin, "name"));
-        if (!ns_keyword_equal(name, names->pdata[i]))
-            continue;
-        if (as_json) {
-            ns_json_print(stdout, builtin);
-            putchar('\n');
-            return NS_EXIT_PASS;
-        }
-        printf("%s: %s (%s)\n\n", name, ns_json_get_text(builtin, "description"),
-               ns_json_get_text(builtin, "tasks"));
-        print_section("Options (with)", json_object_get(builtin, "options"),
-                      (const char *[]){"name", "default", "choices", "description", NULL});
-        print_section("Metrics", json_object_get(builtin, "metrics"), (const char *[]){"name", "unit", NULL});
+    const json_t *builtin = json_array_get(builtins, index);
+    if (as_json) {
+        ns_json_print(stdout, builtin);
+        putchar('\n');
         return NS_EXIT_PASS;
     }
-    g_ptr_array_add(names, NULL);
-
-    g_autofree char *hint = ns_suggest(name, NS_WORDS(names->pdata));
-    return ns_fail(error, NS_ERROR_INPUT, "unknown builtin '%s'; %s", name, hint);
+    printf("%s: %s (%s)\n\n", names[index], ns_json_get_text(builtin, "description"),
+           ns_json_get_text(builtin, "tasks"));
+    print_section("Options (with)", json_object_get(builtin, "options"),
+                  (const char *[]){"name", "default", "choices", "description", NULL});
+    print_section("Metrics", json_object_get(builtin, "metrics"), (const char *[]){"name", "unit", NULL});
+    return NS_EXIT_PASS;
 }
 
 static int list(char **arguments, GError **error)

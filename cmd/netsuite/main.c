@@ -28,13 +28,8 @@ static const NsCommand *find_command(const char *name, GError **error)
         ns_words_add(words, (*command)->name);
 
     g_auto(GStrv) names = ns_words_end(words);
-    const int index = ns_keyword_index(name, NS_WORDS(names));
-    if (index >= 0)
-        return ns_commands[index];
-
-    g_autofree char *hint = ns_suggest(name, NS_WORDS(names));
-    ns_fail(error, NS_ERROR_INPUT, "unknown command '%s'; %s", name, hint);
-    return NULL;
+    const int index = ns_keyword_choose(name, NS_WORDS(names), "command", error);
+    return index < 0 ? NULL : ns_commands[index];
 }
 
 /* The caller frees it. */

@@ -1,6 +1,5 @@
 #include "launch/launcher.h"
 
-#include "util/error.h"
 #include "util/text.h"
 #include "util/words.h"
 
@@ -22,14 +21,9 @@ const char *const *ns_launcher_names(void)
 
 const NsLauncher *ns_launcher_find(const char *name, GError **error)
 {
-    const int index = ns_keyword_index(name, ns_launcher_names());
+    const int index = ns_keyword_choose(name, ns_launcher_names(), "launcher", error);
 
-    if (index >= 0)
-        return launchers[index];
-
-    g_autofree char *hint = ns_suggest(name, ns_launcher_names());
-    ns_fail(error, NS_ERROR_INPUT, "unknown launcher '%s'; %s", name, hint);
-    return NULL;
+    return index < 0 ? NULL : launchers[index];
 }
 
 char **ns_launcher_argv(const NsLauncher *launcher, const char *program, const NsLaunch *launch)

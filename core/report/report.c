@@ -1,6 +1,5 @@
 #include "report/report.h"
 
-#include "util/error.h"
 #include "util/text.h"
 
 #define ADDRESS(name) &ns_report_##name,
@@ -13,11 +12,6 @@ const NsReportFormat *ns_report_format_find(const char *name, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         names[i] = formats[i]->name;
 
-    const int index = ns_keyword_index(name, names);
-    if (index >= 0)
-        return formats[index];
-
-    g_autofree char *hint = ns_suggest(name, names);
-    ns_fail(error, NS_ERROR_INPUT, "unknown format '%s'; %s", name, hint);
-    return NULL;
+    const int index = ns_keyword_choose(name, names, "format", error);
+    return index < 0 ? NULL : formats[index];
 }

@@ -49,12 +49,9 @@ static gboolean split_settings(char *line, const char *values[KEYS], GError **er
         if (*line)
             *line++ = '\0';
 
-        const int index = ns_keyword_index(key, keys);
-        if (index < 0) {
-            g_autofree char *hint = ns_suggest(key, keys);
-
-            return ns_fail(error, NS_ERROR_INPUT, "unknown key '%.60s'; %s", key, hint);
-        }
+        const int index = ns_keyword_choose(key, keys, "key", error);
+        if (index < 0)
+            return FALSE;
         if (values[index])
             return ns_fail(error, NS_ERROR_INPUT, "%s is given twice; write one switch a line", keys[index]);
         values[index] = strcmp(value, "(null)") == 0 ? "" : value;

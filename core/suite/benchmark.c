@@ -3,6 +3,7 @@
 #include "suite/document.h"
 #include "util/array.h"
 #include "util/text.h"
+#include "util/words.h"
 
 #include <string.h>
 
@@ -152,6 +153,25 @@ const GPtrArray *ns_benchmarks(NsKind kind)
                 g_ptr_array_add(builtin_benchmarks, describe_builtin(builtin));
     }
     return builtin_benchmarks;
+}
+
+char **ns_benchmark_names(NsKind kind)
+{
+    GPtrArray *names = ns_words_new();
+
+    NS_EACH (const NsBenchmark, benchmark, ns_benchmarks(kind))
+        ns_words_add(names, benchmark->name);
+    NS_EACH (const NsBenchmark, benchmark, ns_benchmarks(kind))
+        if (benchmark->group && !g_ptr_array_find_with_equal_func(names, benchmark->group, g_str_equal, NULL))
+            ns_words_add(names, benchmark->group);
+    return ns_words_end(names);
+}
+
+const char *ns_bare_benchmark(const char *name)
+{
+    const gboolean prefixed = g_ascii_strncasecmp(name, "osu", 3) == 0 && (name[3] == '_' || name[3] == '-');
+
+    return prefixed ? name + 4 : name;
 }
 
 const GArray *ns_osu_columns(void)

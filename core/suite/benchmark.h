@@ -38,6 +38,12 @@ extern const NsBenchmark ns_command_benchmark;
 /* Returns OSU's benchmarks, or the builtins that a suite may name. */
 const GPtrArray *ns_benchmarks(NsKind kind);
 
+/* Returns their names in the same order, then those of their groups. Free them with g_strfreev(). */
+char **ns_benchmark_names(NsKind kind);
+
+/* Returns an OSU benchmark's name without its osu_. */
+const char *ns_bare_benchmark(const char *name);
+
 /* A column of OSU's tables. */
 typedef struct {
     NsMetric metric;

@@ -14,12 +14,6 @@ const char *const ns_expect_keys[] = {"metric",   "min",   "max",      "referenc
 const char *const ns_severity_names[] = {"fail", "warn", NULL};
 const char *const ns_where_keys[] = {"benchmark", "tasks", "nodes", "size", "variant", "device", NULL};
 
-const char *ns_bare_benchmark(const char *name)
-{
-    return g_ascii_strncasecmp(name, "osu_", 4) == 0 || g_ascii_strncasecmp(name, "osu-", 4) == 0 ? name + 4
-                                                                                                  : name;
-}
-
 const NsMetric *ns_expect_find_metric(const NsNode *node, const GArray *metrics, GError **error)
 {
     const NsNode *named = ns_node_get(node, "metric");
@@ -33,19 +27,20 @@ const NsMetric *ns_expect_find_metric(const NsNode *node, const GArray *metrics,
     const NsMetric *exact = ns_metrics_find(metrics, name, NS_NO_SIZE, NULL);
     if (exact)
         return exact;
-
-    g_autoptr(GPtrArray) names = ns_words_new();
-    NS_EACH_VALUE (const NsMetric, metric, metrics) {
-        if (ns_keyword_equal(metric->name, name))
-            return metric;
-        ns_words_add(names, metric->name);
+    if (metrics->len == 0) {
+        ns_node_fail(named, error, "the test gives no metric '%s'; declare it under 'metrics'", name);
+        return NULL;
     }
-    g_ptr_array_add(names, NULL);
 
-    g_autofree char *hint = ns_suggest(name, NS_WORDS(names->pdata));
-    ns_node_fail(named, error, "the test gives no metric '%s'; %s", name,
-                 names->len > 1 ? hint : "declare it under 'metrics'");
-    return NULL;
+    GPtrArray *words = ns_words_new();
+    NS_EACH_VALUE (const NsMetric, metric, metrics)
+        ns_words_add(words, metric->name);
+
+    g_auto(GStrv) names = ns_words_end(words);
+    int index = 0;
+    return ns_node_choice(named, "metric", NS_WORDS(names), &index, error)
+               ? &g_array_index(metrics, NsMetric, index)
+               : NULL;
 }
 
 static gboolean need_direction(const NsNode *node, const NsMetric *metric, GError **error)

@@ -28,9 +28,6 @@ void ns_expect_clear(NsExpect *expect);
 /* Tells whether one of `where`'s lists of numbers lets a value through. */
 gboolean ns_where_allows(const GArray *values, gint64 value);
 
-/* Returns an OSU benchmark's name without its osu_. */
-const char *ns_bare_benchmark(const char *name);
-
 /* Tells whether the entry's one bound is `none`, which is how a var stands for a limit that is not always
  * set. */
 gboolean ns_expect_is_off(const NsNode *node);

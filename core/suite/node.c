@@ -170,12 +170,9 @@ gboolean ns_node_choice(const NsNode *node, const char *what, const char *const 
     if (!node || !check_filled(node, error))
         return !node;
 
-    const int index = ns_keyword_index(node->text, choices);
-    if (index < 0) {
-        g_autofree char *hint = ns_suggest(node->text, choices);
-
-        return ns_node_fail(node, error, "unknown %s '%s'; %s", what, node->text, hint);
-    }
+    const int index = ns_keyword_choose(node->text, choices, what, error);
+    if (index < 0)
+        return ns_node_blame(node, error);
     *value = index;
     return TRUE;
 }

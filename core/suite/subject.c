@@ -34,22 +34,6 @@ static void add_once(GPtrArray *array, gconstpointer item)
         g_ptr_array_add(array, (gpointer)(guintptr)item);
 }
 
-static gboolean refuse_unknown(const NsNode *node, const char *name, NsKind kind, GError **error)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-
-    NS_EACH (const NsBenchmark, benchmark, ns_benchmarks(kind)) {
-        add_once(names, benchmark->name);
-        if (benchmark->group)
-            add_once(names, benchmark->group);
-    }
-    g_ptr_array_add(names, NULL);
-
-    g_autofree char *hint = ns_suggest(name, NS_WORDS(names->pdata));
-    return ns_node_fail(node, error, "unknown %s '%s'; %s", kind == NS_KIND_OSU ? "benchmark" : "builtin",
-                        node->text, hint);
-}
-
 static gboolean add_benchmarks(NsTest *test, const NsNode *node, GError **error)
 {
     const char *name = NULL;
@@ -68,7 +52,12 @@ static gboolean add_benchmarks(NsTest *test, const NsNode *node, GError **error)
     }
     if (!test->name)
         test->name = name;
-    return found || refuse_unknown(node, name, test->kind, error);
+    if (found)
+        return TRUE;
+
+    g_auto(GStrv) known = ns_benchmark_names(test->kind);
+    ns_keyword_choose(name, NS_WORDS(known), test->kind == NS_KIND_OSU ? "benchmark" : "builtin", error);
+    return ns_node_blame(node, error);
 }
 
 /* These would make a case measure something other than what it reports. */

@@ -27,21 +27,17 @@ static const NsRecipe *add_recipe(NsSuite *suite, const char *name, const NsNode
 static const NsRecipe *find_recipe(const char *name, void *data, GError **error)
 {
     NsSuite *suite = data;
+    GPtrArray *words = ns_words_new();
 
     NS_EACH (const NsRecipe, recipe, suite->recipes)
-        if (ns_keyword_equal(ns_recipe_name(recipe), name))
-            return recipe;
-    if (strcmp(name, "osu") == 0 || strcmp(name, "runner") == 0)
+        ns_words_add(words, ns_recipe_name(recipe));
+
+    g_auto(GStrv) names = ns_words_end(words);
+    if (g_strv_contains(ns_shipped_recipes, name) && ns_keyword_index(name, NS_WORDS(names)) < 0)
         return add_recipe(suite, name, NULL, error);
 
-    g_autoptr(GPtrArray) names = ns_words_new();
-    NS_EACH (const NsRecipe, recipe, suite->recipes)
-        ns_words_add(names, ns_recipe_name(recipe));
-    g_ptr_array_add(names, NULL);
-
-    g_autofree char *hint = ns_suggest(name, NS_WORDS(names->pdata));
-    ns_fail(error, NS_ERROR_INPUT, "'fixtures' has no entry '%s'; %s", name, hint);
-    return NULL;
+    const int index = ns_keyword_choose(name, NS_WORDS(names), "fixture", error);
+    return index < 0 ? NULL : suite->recipes->pdata[index];
 }
 
 static gboolean read_fixtures(NsSuite *suite, const NsNode *fixtures, GError **error)

@@ -1,5 +1,7 @@
 #include "util/text.h"
 
+#include "util/error.h"
+
 #include <string.h>
 
 enum { MAX_SUGGESTED_LENGTH = 64, MAX_EXCERPT = 300 };
@@ -70,6 +72,18 @@ char *ns_suggest(const char *word, const char *const *known)
     for (const char *const *candidate = known; *candidate; candidate++)
         g_string_append_printf(list, "%s%s", candidate == known ? "" : ", ", *candidate);
     return g_string_free(list, FALSE);
+}
+
+int ns_keyword_choose(const char *word, const char *const *known, const char *what, GError **error)
+{
+    const int index = ns_keyword_index(word, known);
+
+    if (index < 0) {
+        g_autofree char *hint = ns_suggest(word, known);
+
+        ns_fail(error, NS_ERROR_INPUT, "unknown %s '%.200s'; %s", what, word, hint);
+    }
+    return index;
 }
 
 char *ns_text_printable(const char *text, gssize length)

@@ -11,6 +11,10 @@ int ns_keyword_index(const char *word, const char *const *known);
 /* Returns "did you mean 'X'?" if one of known is near word, and otherwise "use one of: ...". */
 char *ns_suggest(const char *word, const char *const *known);
 
+/* Like ns_keyword_index(), but -1 comes with an NS_ERROR_INPUT error: "unknown WHAT 'word'", and a
+ * suggestion. */
+int ns_keyword_choose(const char *word, const char *const *known, const char *what, GError **error);
+
 /* Returns valid UTF-8 in which control characters, but for newline and tab, are written like \x1b.
  * A negative length means up to the NUL. */
 char *ns_text_printable(const char *text, gssize length);

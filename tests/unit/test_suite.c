@@ -43,7 +43,7 @@ static void test_mistakes(void)
         {"tests: [{osu: bw}, {osu: bw}]", "also called 'bw'"},
         {"tests: [{command: ls -l}]", "no shell reads it"},
         {"tests: [{command: x, iterations: 5}]", "'iterations' does not apply to a command"},
-        {"tests: [{command: x, fixture: mine}]", "'fixtures' has no entry 'mine'"},
+        {"tests: [{command: x, fixture: mine}]", "unknown fixture 'mine'"},
         {"tests: [{builtin: bandwidth, with: {windw: 2}}]", "did you mean 'window'?"},
         {"tests: [{osu: latency, tasks: 4}]", "latency needs exactly 2 tasks, not 4"},
         {"tests: [{osu: multi_lat, tasks: [2, 3]}]", "an even number of tasks, not 3"},
