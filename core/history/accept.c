@@ -28,26 +28,21 @@ static json_t *encode(const NsAccepted *accepted)
                      ns_json_text(accepted->user), "reason", ns_json_text(accepted->reason));
 }
 
-static const char *interned(const json_t *json, const char *key)
-{
-    return g_intern_string(ns_json_get_text(json, key));
-}
-
 static gboolean decode(const char *line, NsAccepted *accepted)
 {
     g_autoptr(json_t) json = json_loads(line, 0, NULL);
 
-    *accepted = (NsAccepted){.case_id = interned(json, "case"),
+    *accepted = (NsAccepted){.case_id = ns_json_get_interned(json, "case"),
                              .shape = {.tasks = (guint)ns_json_get_integer(json, "tasks", 0),
                                        .nodes = (guint)ns_json_get_integer(json, "nodes", 0),
                                        .switches = (guint)ns_json_get_integer(json, "switches", 0),
-                                       .variant = interned(json, "variant"),
+                                       .variant = ns_json_get_interned(json, "variant"),
                                        .single_node = ns_json_get_flag(json, "single_node")},
                              .former = ns_json_get_number(json, "former", NAN),
                              .time = ns_json_get_integer(json, "time_us", 0),
-                             .after = interned(json, "after"),
-                             .user = interned(json, "user"),
-                             .reason = interned(json, "reason")};
+                             .after = ns_json_get_interned(json, "after"),
+                             .user = ns_json_get_interned(json, "user"),
+                             .reason = ns_json_get_interned(json, "reason")};
     return accepted->case_id && accepted->after && accepted->user &&
            ns_metric_decode(json_object_get(json, "metric"), &accepted->row);
 }

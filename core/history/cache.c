@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Raise it when a record's layout or meaning changes within a version. */
-#define FORMAT 1
+#define FORMAT 2
 #define MAX_BYTES (1u << 30)
 
 guint64 ns_hash_bytes(const void *bytes, gsize length)

@@ -249,19 +249,6 @@ static NsBaseline draw_baseline(NsHistory *history, const NsResult *result, cons
     return baseline;
 }
 
-static void set_baseline(NsResult *result, const NsMetric *row, const NsBaseline *baseline)
-{
-    if (!result->baselines)
-        result->baselines = g_array_new(FALSE, FALSE, sizeof(NsBaseline));
-
-    NsBaseline *all = (void *)result->baselines->data;
-    const NsBaseline *former = ns_result_baseline(result, row, NS_LIMIT_HISTORY);
-    if (former)
-        all[former - all] = *baseline;
-    else
-        g_array_append_vals(result->baselines, baseline, 1);
-}
-
 void ns_history_attach(NsHistory *history, NsResult *result)
 {
     const NsAttempt *last = ns_result_last(result);
@@ -278,7 +265,7 @@ void ns_history_attach(NsHistory *history, NsResult *result)
             consult(history, history->run->id, history->run->ended ? history->run->id : NULL);
 
         const NsBaseline baseline = draw_baseline(history, result, shape_text, row, limit);
-        set_baseline(result, row, &baseline);
+        ns_result_set_baseline(result, &baseline);
     }
 }
 

@@ -215,7 +215,7 @@ NsRun *ns_index_load(NsIndex *index, NsIndexed *run)
 static NsRunSummary summarise(const NsRun *run, const GArray *digest)
 {
     NsRunSummary summary = {
-        .started = run->started, .exit_status = ns_run_exit_status(run), .founds_history = digest->len > 0};
+        .started = run->started, .verdict = ns_run_verdict(run), .founds_history = digest->len > 0};
 
     memcpy(summary.statuses, ns_run_tally(run).statuses, sizeof summary.statuses);
     NS_EACH_VALUE (const NsDigestRow, row, digest)

@@ -13,7 +13,7 @@ typedef struct NsIndexed NsIndexed; /* one run; the index owns it */
 typedef struct {
     gint64 started;
     guint statuses[NS_STATUSES]; /* how many cases have each */
-    int exit_status;
+    NsStatus verdict;
     gboolean founds_history; /* it measured something, and was not refused for want of history */
 } NsRunSummary;
 

@@ -145,26 +145,13 @@ static gboolean adopt_gain(const Lessons *lessons, NsBetter better, NsBaseline *
     return TRUE;
 }
 
-static NsBaseline still_learning(const NsMetric *row, guint samples)
-{
-    return (NsBaseline){.metric = row->name,
-                        .size = row->size,
-                        .device = row->device,
-                        .kind = NS_LIMIT_HISTORY,
-                        .state = NS_BASELINE_LEARNING,
-                        .centre = NAN,
-                        .min = NAN,
-                        .max = NAN,
-                        .samples = samples};
-}
-
 NsBaseline ns_baseline_learn(const GArray *samples, const NsMetric *row, double tolerance)
 {
     Lessons lessons = {0};
 
     gather(samples, &lessons);
 
-    NsBaseline baseline = still_learning(row, lessons.count);
+    NsBaseline baseline = ns_baseline_unlearnt(row, NS_LIMIT_HISTORY, lessons.count);
     if (lessons.count < NS_LEARNING_RUNS && !lessons.accepted && !lessons.judged)
         return baseline;
     find_centre(&lessons, &baseline);
@@ -178,7 +165,7 @@ NsBaseline ns_baseline_learn(const GArray *samples, const NsMetric *row, double 
 
 NsBaseline ns_baseline_of_values(const double *values, guint count, const NsMetric *row, double tolerance)
 {
-    NsBaseline baseline = still_learning(row, count);
+    NsBaseline baseline = ns_baseline_unlearnt(row, NS_LIMIT_HISTORY, count);
     g_autofree double *steps = g_new(double, count);
 
     for (guint i = 1; i < count; i++)

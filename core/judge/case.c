@@ -27,17 +27,6 @@ GPtrArray *ns_judge_counted_attempts(const NsResult *result)
     return counted;
 }
 
-/* Attempts nearly always give their rows in one order, so `likely` is tried first. */
-static const NsMetric *find_row(const GArray *metrics, const NsMetric *like, guint likely)
-{
-    const NsMetric *row = ns_value_at(metrics, likely, sizeof *row);
-
-    if (row && row->size == like->size && strcmp(row->name, like->name) == 0 &&
-        g_strcmp0(row->device, like->device) == 0)
-        return row;
-    return ns_metrics_find(metrics, like->name, like->size, like->device);
-}
-
 /* Adds each row that any attempt gave, so that one that later attempts lack is still judged. */
 static void take_medians(NsResult *result, const GPtrArray *attempts)
 {
@@ -48,10 +37,10 @@ static void take_medians(NsResult *result, const GPtrArray *attempts)
             NsMetric median = *row;
             gsize count = 0;
 
-            if (attempt_index > 0 && find_row(result->metrics, row, row_index))
+            if (attempt_index > 0 && ns_metrics_find_like(result->metrics, row, row_index))
                 continue;
             NS_EACH (const NsAttempt, other, attempts) {
-                const NsMetric *same = find_row(other->metrics, row, row_index);
+                const NsMetric *same = ns_metrics_find_like(other->metrics, row, row_index);
 
                 if (same)
                     values[count++] = same->value;

@@ -2,7 +2,7 @@
 
 static gboolean matches(const json_t *record, const char *type, const char *device, const char *member)
 {
-    return g_strcmp0(ns_json_get_text(record, "type"), type) == 0 &&
+    return ns_record_is(record, type) &&
            (!device || g_strcmp0(ns_json_get_text(record, "device"), device) == 0) &&
            (!member || json_object_get(record, member));
 }

@@ -56,15 +56,7 @@ static void summarise(Pool *pool, NsBetter better)
 
 static NsBaseline draw_baseline(Pool *pool, const NsMetric *row, double tolerance)
 {
-    NsBaseline baseline = {.metric = row->name,
-                           .size = row->size,
-                           .device = row->device,
-                           .kind = NS_LIMIT_PEERS,
-                           .state = NS_BASELINE_LEARNING,
-                           .centre = NAN,
-                           .min = NAN,
-                           .max = NAN,
-                           .samples = pool->values->len};
+    NsBaseline baseline = ns_baseline_unlearnt(row, NS_LIMIT_PEERS, pool->values->len);
 
     if (baseline.samples < (row->better == NS_BETTER_UNKNOWN ? 3 : 2))
         return baseline;
@@ -113,9 +105,7 @@ static void attach(GHashTable *pools, NsResult *result)
             pool = find_pool(pools, &result->spec, row, NULL);
 
         const NsBaseline baseline = draw_baseline(pool, row, limit->tolerance);
-        if (!result->baselines)
-            result->baselines = g_array_new(FALSE, FALSE, sizeof(NsBaseline));
-        g_array_append_val(result->baselines, baseline);
+        ns_result_set_baseline(result, &baseline);
     }
 }
 

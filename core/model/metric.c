@@ -23,6 +23,28 @@ const NsMetric *ns_metrics_find(const GArray *metrics, const char *name, gint64 
     return NULL;
 }
 
+const NsMetric *ns_metrics_find_like(const GArray *metrics, const NsMetric *like, guint likely)
+{
+    const NsMetric *row = ns_value_at(metrics, likely, sizeof *row);
+
+    if (row && row->name == like->name && row->size == like->size && row->device == like->device)
+        return row;
+    return ns_metrics_find(metrics, like->name, like->size, like->device);
+}
+
+NsBaseline ns_baseline_unlearnt(const NsMetric *row, NsLimitKind kind, guint samples)
+{
+    return (NsBaseline){.metric = row->name,
+                        .size = row->size,
+                        .device = row->device,
+                        .kind = kind,
+                        .state = NS_BASELINE_LEARNING,
+                        .centre = NAN,
+                        .min = NAN,
+                        .max = NAN,
+                        .samples = samples};
+}
+
 gboolean ns_limit_covers(const NsLimit *limit, const NsMetric *metric)
 {
     return strcmp(limit->metric, metric->name) == 0 &&

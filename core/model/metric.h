@@ -72,6 +72,13 @@ GArray *ns_metrics_new(void);
 /* Returns the row with this name, size and device, or NULL. */
 const NsMetric *ns_metrics_find(const GArray *metrics, const char *name, gint64 size, const char *device);
 
+/* The same for a namesake of `like`. Attempts nearly always give their rows in one order, so the row at the
+ * index `likely` is tried first. */
+const NsMetric *ns_metrics_find_like(const GArray *metrics, const NsMetric *like, guint likely);
+
+/* Returns a baseline for the row that has no bounds yet. */
+NsBaseline ns_baseline_unlearnt(const NsMetric *row, NsLimitKind kind, guint samples);
+
 gboolean ns_limit_covers(const NsLimit *limit, const NsMetric *metric);
 
 /* A row has one baseline of each kind. Returns the limit whose tolerance it takes, or NULL: one that can fail

@@ -134,6 +134,21 @@ const NsBaseline *ns_result_baseline(const NsResult *result, const NsMetric *row
     return NULL;
 }
 
+void ns_result_set_baseline(NsResult *result, const NsBaseline *baseline)
+{
+    const NsMetric row = {.name = baseline->metric, .size = baseline->size, .device = baseline->device};
+    const NsBaseline *former = ns_result_baseline(result, &row, baseline->kind);
+
+    if (!result->baselines)
+        result->baselines = g_array_new(FALSE, FALSE, sizeof(NsBaseline));
+
+    NsBaseline *all = (void *)result->baselines->data;
+    if (former)
+        all[former - all] = *baseline;
+    else
+        g_array_append_vals(result->baselines, baseline, 1);
+}
+
 gboolean ns_case_selected(const char *id, const char *const *patterns)
 {
     g_autofree char *fenced = g_strconcat("/", id, "/", NULL);

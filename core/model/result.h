@@ -105,6 +105,9 @@ gboolean ns_result_measured(const NsResult *result);
 /* Returns the row's baseline of that kind, or NULL. */
 const NsBaseline *ns_result_baseline(const NsResult *result, const NsMetric *row, NsLimitKind kind);
 
+/* Adds the baseline, in place of any of its kind that its row had. */
+void ns_result_set_baseline(NsResult *result, const NsBaseline *baseline);
+
 /* Tells whether one of the patterns, in which * and ? are wildcards, matches some whole parts of a case's id
  * between its slashes. NULL patterns select every case. */
 gboolean ns_case_selected(const char *id, const char *const *patterns);

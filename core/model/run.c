@@ -81,11 +81,19 @@ NsTally ns_run_tally(const NsRun *run)
     return tally;
 }
 
-int ns_run_exit_status(const NsRun *run)
+NsStatus ns_run_verdict(const NsRun *run)
 {
     const NsTally tally = ns_run_tally(run);
 
     if (tally.statuses[NS_FAIL])
-        return NS_EXIT_FAIL;
-    return tally.statuses[NS_ERRORED] || !tally.statuses[NS_PASS] ? NS_EXIT_ERROR : NS_EXIT_PASS;
+        return NS_FAIL;
+    return tally.statuses[NS_ERRORED] || !tally.statuses[NS_PASS] ? NS_ERRORED : NS_PASS;
+}
+
+int ns_run_exit_status(const NsRun *run)
+{
+    static const int statuses[] = {
+        [NS_PASS] = NS_EXIT_PASS, [NS_FAIL] = NS_EXIT_FAIL, [NS_ERRORED] = NS_EXIT_ERROR};
+
+    return statuses[ns_run_verdict(run)];
 }

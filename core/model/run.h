@@ -64,5 +64,6 @@ NsTally ns_run_tally(const NsRun *run);
 
 enum { NS_EXIT_PASS, NS_EXIT_FAIL, NS_EXIT_USAGE, NS_EXIT_ERROR };
 
-/* The verdict of a judged run. It takes no account of run->signal. */
+/* The verdict of a judged run, which is never NS_SKIP. Neither takes account of run->signal. */
+NsStatus ns_run_verdict(const NsRun *run);
 int ns_run_exit_status(const NsRun *run);

@@ -19,3 +19,8 @@ typedef struct {
 
 /* Returns an array of NsTrend that owns their points. */
 GArray *ns_trends_new(void);
+
+static inline const NsTrendPoint *ns_trend_latest(const NsTrend *trend)
+{
+    return &g_array_index(trend->points, NsTrendPoint, trend->points->len - 1);
+}

@@ -1,6 +1,6 @@
 /* CSV after RFC 4180: a record for each figure, or one for a case that has none. */
-#include "report/overview.h"
 #include "report/report.h"
+#include "report/rows.h"
 #include "util/array.h"
 #include "util/text.h"
 
@@ -94,7 +94,7 @@ static void write_run(FILE *out, const NsRun *run, const NsReportStyle *style G_
     fputs(header, out);
     append_text(record, run->id);
     append_text(record, run->suite);
-    append_text(record, ns_status_names[ns_overview_verdict(run)]);
+    append_text(record, ns_status_names[ns_run_verdict(run)]);
 
     const gsize shared = record->len;
     NS_EACH (const NsResult, result, run->results)

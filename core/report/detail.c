@@ -90,16 +90,6 @@ char *ns_case_gist(const NsResult *result, const GArray *rows)
     return g_string_free(text, FALSE);
 }
 
-/* Attempts nearly always list their rows in the result's order, which saves a search. */
-static const NsMetric *measured_in(const NsAttempt *attempt, const NsMetric *row, guint index)
-{
-    const NsMetric *guess = ns_value_at(attempt->metrics, index, sizeof *guess);
-
-    if (guess && guess->name == row->name && guess->size == row->size && guess->device == row->device)
-        return guess;
-    return ns_metrics_find(attempt->metrics, row->name, row->size, row->device);
-}
-
 static gboolean misses(const NsMetric *metric, const NsRow *row)
 {
     return metric && (metric->value < row->min || metric->value > row->max);
@@ -108,7 +98,8 @@ static gboolean misses(const NsMetric *metric, const NsRow *row)
 static gboolean ever_missed(const NsResult *result, const NsRow *row, guint index)
 {
     NS_EACH (const NsAttempt, attempt, result->attempts)
-        if (attempt->status == NS_PASS && misses(measured_in(attempt, &row->metric, index), row))
+        if (attempt->status == NS_PASS &&
+            misses(ns_metrics_find_like(attempt->metrics, &row->metric, index), row))
             return TRUE;
     return FALSE;
 }
@@ -131,7 +122,7 @@ static char *describe_attempts(const NsResult *result, const NsRow *row, guint i
 
     NS_EACH (const NsAttempt, attempt, result->attempts) {
         const NsMetric *metric =
-            attempt->status == NS_PASS ? measured_in(attempt, &row->metric, index) : NULL;
+            attempt->status == NS_PASS ? ns_metrics_find_like(attempt->metrics, &row->metric, index) : NULL;
 
         g_string_append(text, attempt_index ? ", " : ": ");
         g_string_append(text, metric ? ns_quantity_text(metric->value, metric->unit).text : "none");
@@ -201,7 +192,7 @@ void ns_case_add_notes(GArray *fields, const NsResult *result)
     for (size_t i = 0; last && i < json_array_size(last->details); i++) {
         const json_t *record = json_array_get(last->details, i);
 
-        if (g_strcmp0(ns_json_get_text(record, "type"), "note") == 0)
+        if (ns_record_is(record, "note"))
             ns_fields_take(fields, "note", g_strdup(ns_json_get_text(record, "text")));
     }
 }

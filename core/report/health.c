@@ -93,7 +93,7 @@ void ns_health_write_notes(FILE *out, const NsRun *run, const NsResult *result)
         const json_t *record = json_array_get(last->details, i);
         const char *text = ns_json_get_text(record, "text");
 
-        if (text && g_strcmp0(ns_json_get_text(record, "type"), "note") == 0)
+        if (text && ns_record_is(record, "note"))
             write_line(out, "note", text);
     }
     NS_EACH (const char, note, run->notes)

@@ -1,7 +1,5 @@
 #include "report/history.h"
 
-#include "util/array.h"
-
 #include <math.h>
 
 enum { SCHEMA = 1 };
@@ -25,22 +23,13 @@ json_t *ns_row_encode(const char *case_id, const NsMetric *row)
                      ns_json_text(row->device), "unit", ns_json_text(row->unit));
 }
 
-json_t *ns_texts_encode(const GPtrArray *texts)
-{
-    json_t *array = json_array();
-
-    NS_EACH (const char, text, texts)
-        json_array_append_new(array, ns_json_text(text));
-    return array;
-}
-
 void ns_history_print_json(FILE *out, json_t *object, const GPtrArray *notes)
 {
     g_autoptr(json_t) document = json_pack("{si}", "schema", SCHEMA);
 
     json_object_update(document, object);
     json_decref(object);
-    ns_json_set(document, "notes", ns_texts_encode(notes));
+    ns_json_set(document, "notes", ns_json_texts(notes));
     ns_json_print(out, document);
     fputc('\n', out);
 }

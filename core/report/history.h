@@ -27,7 +27,5 @@ NsShortText ns_change_text(double fraction);
 /* Returns an object with the row's "case", "metric", "size", "device" and "unit". */
 json_t *ns_row_encode(const char *case_id, const NsMetric *row);
 
-json_t *ns_texts_encode(const GPtrArray *texts);
-
 /* Adds "schema" and the notes (char *) to an object from above, prints it on one line, and releases it. */
 void ns_history_print_json(FILE *out, json_t *object, const GPtrArray *notes);

@@ -94,8 +94,8 @@ json_t *ns_drawn_limits_encode(const NsDrawnLimits *drawn)
         ns_json_set(object, "samples", json_integer(limit->bounds.samples));
         json_array_append_new(limits, object);
     }
-    return json_pack("{so so so}", "runs", ns_texts_encode(drawn->runs), "limits", limits, "left_out",
-                     ns_texts_encode(drawn->left_out));
+    return json_pack("{so so so}", "runs", ns_json_texts(drawn->runs), "limits", limits, "left_out",
+                     ns_json_texts(drawn->left_out));
 }
 
 void ns_acceptance_print(FILE *out, const NsRun *run, const GArray *accepted, const NsReportStyle *style)

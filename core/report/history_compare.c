@@ -2,7 +2,7 @@
 #include "report/history.h"
 
 #include "judge/changes.h"
-#include "report/overview.h"
+#include "report/table.h"
 #include "util/array.h"
 #include "util/text.h"
 
@@ -21,7 +21,7 @@ static void add_run(NsTable *table, const char *label, const NsRun *run)
 {
     ns_table_add(table, label);
     ns_table_addf(table, "%s, %s on %s, %s", run->id, run->suite, run->site,
-                  ns_status_names[ns_overview_verdict(run)]);
+                  ns_status_names[ns_run_verdict(run)]);
 }
 
 static void print_circumstances(FILE *out, const NsComparison *comparison, const NsReportStyle *style)
@@ -90,7 +90,7 @@ void ns_comparison_print(FILE *out, const NsComparison *comparison, gboolean all
 static json_t *encode_run(const NsRun *run)
 {
     return json_pack("{so so so ss}", "id", ns_json_text(run->id), "suite", ns_json_text(run->suite), "site",
-                     ns_json_text(run->site), "verdict", ns_status_names[ns_overview_verdict(run)]);
+                     ns_json_text(run->site), "verdict", ns_status_names[ns_run_verdict(run)]);
 }
 
 static json_t *encode_difference(const NsDifference *difference)

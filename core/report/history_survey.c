@@ -10,11 +10,6 @@
 
 #include <math.h>
 
-static const NsTrendPoint *latest_of(const NsTrend *trend)
-{
-    return &g_array_index(trend->points, NsTrendPoint, trend->points->len - 1);
-}
-
 static double median_of(const NsTrend *trend)
 {
     g_autofree double *values = g_new(double, trend->points->len);
@@ -27,7 +22,7 @@ static double median_of(const NsTrend *trend)
 /* The baseline that the latest value was held to, or else the median. */
 static double usual_value(const NsTrend *trend)
 {
-    return isnan(latest_of(trend)->centre) ? median_of(trend) : latest_of(trend)->centre;
+    return isnan(ns_trend_latest(trend)->centre) ? median_of(trend) : ns_trend_latest(trend)->centre;
 }
 
 /* One mark for each run, and a dot for one that did not measure the row. The scale spans at least the default
@@ -63,13 +58,6 @@ static char *sparkline(const NsTrend *trend, const GArray *runs)
     return g_string_free(line, FALSE);
 }
 
-static NsStatus verdict_of(const NsSurveyedRun *run)
-{
-    if (run->summary.exit_status == NS_EXIT_PASS)
-        return NS_PASS;
-    return run->summary.exit_status == NS_EXIT_FAIL ? NS_FAIL : NS_ERRORED;
-}
-
 static void print_runs(FILE *out, const NsSurvey *survey, const NsReportStyle *style)
 {
     g_autoptr(NsTable) table =
@@ -78,8 +66,8 @@ static void print_runs(FILE *out, const NsSurvey *survey, const NsReportStyle *s
     NS_EACH_VALUE (const NsSurveyedRun, run, survey->runs) {
         ns_table_add(table, run->id);
         ns_table_add(table, ns_time_text(run->summary.started).text);
-        ns_table_add(table, ns_status_names[verdict_of(run)]);
-        ns_table_tone(table, verdict_of(run) == NS_PASS ? NS_TONE_GOOD : NS_TONE_BAD);
+        ns_table_add(table, ns_status_names[run->summary.verdict]);
+        ns_table_tone(table, run->summary.verdict == NS_PASS ? NS_TONE_GOOD : NS_TONE_BAD);
         for (NsStatus status = 0; status < NS_STATUSES; status++)
             ns_table_addf(table, "%u", run->summary.statuses[status]);
         if (run->accepted_by)
@@ -113,7 +101,7 @@ static void print_trends(FILE *out, const NsSurvey *survey, const NsReportStyle 
                                             ">usual", ">change", "", NULL);
 
     NS_EACH_VALUE (const NsTrend, trend, survey->trends) {
-        const NsTrendPoint *latest = latest_of(trend);
+        const NsTrendPoint *latest = ns_trend_latest(trend);
         const double usual = usual_value(trend);
         g_autofree char *label = ns_metric_label(&trend->row);
         g_autofree char *line = sparkline(trend, survey->runs);
@@ -153,7 +141,7 @@ static json_t *encode_run(const NsSurveyedRun *run)
 {
     json_t *object =
         json_pack("{so ss ss so* so*}", "id", ns_json_text(run->id), "started",
-                  ns_time_text(run->summary.started).text, "verdict", ns_status_names[verdict_of(run)],
+                  ns_time_text(run->summary.started).text, "verdict", ns_status_names[run->summary.verdict],
                   "accepted_by", ns_json_text(run->accepted_by), "reason", ns_json_text(run->reason));
 
     for (NsStatus status = 0; status < NS_STATUSES; status++)
@@ -173,9 +161,9 @@ static json_t *encode_trend(const NsTrend *trend)
                                         "min", ns_json_number(point->min), "max", ns_json_number(point->max),
                                         "missed", point->missed));
     ns_json_set(object, "shape", ns_json_text(trend->shape));
-    ns_json_set(object, "latest", ns_json_number(latest_of(trend)->value));
+    ns_json_set(object, "latest", ns_json_number(ns_trend_latest(trend)->value));
     ns_json_set(object, "usual", ns_json_number(usual));
-    ns_json_set(object, "change", ns_json_number(ns_relative_change(usual, latest_of(trend)->value)));
+    ns_json_set(object, "change", ns_json_number(ns_relative_change(usual, ns_trend_latest(trend)->value)));
     ns_json_set(object, "points", points);
     return object;
 }

@@ -95,12 +95,12 @@ static void print_id(FILE *out, const NsRun *run)
 
 static void print_status(FILE *out, const NsRun *run)
 {
-    fputs(ns_status_names[ns_overview_verdict(run)], out);
+    fputs(ns_status_names[ns_run_verdict(run)], out);
 }
 
 static void print_verdict(FILE *out, const NsRun *run)
 {
-    g_autofree char *word = g_ascii_strup(ns_status_names[ns_overview_verdict(run)], -1);
+    g_autofree char *word = g_ascii_strup(ns_status_names[ns_run_verdict(run)], -1);
 
     fputs(word, out);
 }

@@ -93,23 +93,18 @@ static json_t *encode_trend(const NsTrend *trend)
                      ns_json_text(trend->shape), "points", points);
 }
 
-static const NsTrendPoint *latest(const NsTrend *trend)
-{
-    return &g_array_index(trend->points, NsTrendPoint, trend->points->len - 1);
-}
-
 static double change_of(const NsTrend *trend)
 {
-    const double centre = latest(trend)->centre;
+    const double centre = ns_trend_latest(trend)->centre;
     const double from = isnan(centre) ? g_array_index(trend->points, NsTrendPoint, 0).value : centre;
 
-    return from == 0 ? 0 : fabs(latest(trend)->value / from - 1);
+    return from == 0 ? 0 : fabs(ns_trend_latest(trend)->value / from - 1);
 }
 
 /* Misses first, then the largest changes. */
 static gint compare_trends(gconstpointer a, gconstpointer b)
 {
-    const int missed = !!latest(b)->missed - !!latest(a)->missed;
+    const int missed = !!ns_trend_latest(b)->missed - !!ns_trend_latest(a)->missed;
 
     return missed ? missed : (change_of(b) > change_of(a)) - (change_of(b) < change_of(a));
 }

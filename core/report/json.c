@@ -131,7 +131,7 @@ static json_t *encode_summary(const NsRun *run)
 {
     const NsTally tally = ns_run_tally(run);
     json_t *object =
-        json_pack("{s:s, s:i, s:I}", "verdict", ns_status_names[ns_overview_verdict(run)], "exit_status",
+        json_pack("{s:s, s:i, s:I}", "verdict", ns_status_names[ns_run_verdict(run)], "exit_status",
                   ns_run_exit_status(run), "cases", (json_int_t)run->results->len);
 
     for (NsStatus status = NS_PASS; status < NS_STATUSES; status++)
@@ -166,15 +166,6 @@ static json_t *encode_untested(const NsRun *run)
     return array;
 }
 
-static json_t *encode_notes(const NsRun *run)
-{
-    json_t *array = json_array();
-
-    NS_EACH (const char, note, run->notes)
-        json_array_append_new(array, ns_json_text(note));
-    return array;
-}
-
 /* Takes over value. */
 static void print_member(FILE *out, const char *key, json_t *value)
 {
@@ -204,7 +195,7 @@ static void write_run(FILE *out, const NsRun *run, const NsReportStyle *style G_
     print_cases(out, run, encode_judged);
     print_member(out, "suspects", encode_suspects(run));
     print_member(out, "untested", encode_untested(run));
-    print_member(out, "notes", encode_notes(run));
+    print_member(out, "notes", ns_json_texts(run->notes));
     fputs("}\n", out);
 }
 
@@ -216,7 +207,7 @@ static void write_plan(FILE *out, const NsRun *plan, const NsReportStyle *style 
     fprintf(out, "{\"schema\":%d", SCHEMA);
     print_member(out, "run", head);
     print_cases(out, plan, encode_planned);
-    print_member(out, "notes", encode_notes(plan));
+    print_member(out, "notes", ns_json_texts(plan->notes));
     fputs("}\n", out);
 }
 

@@ -81,7 +81,7 @@ static void print_properties(FILE *out, const NsRun *run)
     g_autofree char *exclude = ns_overview_exclude(run);
 
     fputs("    <properties>\n", out);
-    print_property(out, "verdict", ns_status_names[ns_overview_verdict(run)]);
+    print_property(out, "verdict", ns_status_names[ns_run_verdict(run)]);
     print_property(out, "suspects", exclude);
     NS_EACH_VALUE (const NsField, fact, facts)
         print_property(out, fact->label, fact->text);
@@ -110,7 +110,7 @@ static void write_run(FILE *out, const NsRun *run, const NsReportStyle *style G_
 {
     const NsTally tally = ns_run_tally(run);
     /* Consumers take a file without failures or errors as green, so a run that measured nothing gets one. */
-    const guint empty = ns_overview_verdict(run) == NS_ERRORED && tally.statuses[NS_ERRORED] == 0;
+    const guint empty = ns_run_verdict(run) == NS_ERRORED && tally.statuses[NS_ERRORED] == 0;
     g_autofree char *summary = ns_overview_summary(run);
     g_autofree char *counts =
         g_strdup_printf(" tests=\"%u\" failures=\"%u\" errors=\"%u\"", run->results->len + empty,

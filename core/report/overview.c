@@ -9,13 +9,6 @@
 
 enum { NAMED_CASES = 3 };
 
-NsStatus ns_overview_verdict(const NsRun *run)
-{
-    const int status = ns_run_exit_status(run);
-
-    return status == NS_EXIT_PASS ? NS_PASS : status == NS_EXIT_FAIL ? NS_FAIL : NS_ERRORED;
-}
-
 char *ns_overview_summary(const NsRun *run)
 {
     const NsTally tally = ns_run_tally(run);

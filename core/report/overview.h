@@ -3,9 +3,6 @@
 #pragma once
 #include "report/detail.h"
 
-/* NS_PASS, NS_FAIL or NS_ERRORED, as ns_run_exit_status() has it. */
-NsStatus ns_overview_verdict(const NsRun *run);
-
 /* "3 passed, 1 failed; 2 passes had no limit to meet", or why nothing was measured. */
 char *ns_overview_summary(const NsRun *run);
 

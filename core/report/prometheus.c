@@ -1,7 +1,7 @@
 /* Prometheus text, for node_exporter's textfile collector: gauges in base units, with no timestamps. Labels
  * that change from run to run stay on the _info series, so that each figure is one series over time. */
-#include "report/overview.h"
 #include "report/report.h"
+#include "report/rows.h"
 #include "util/array.h"
 #include "util/text.h"
 

@@ -320,7 +320,7 @@ static void print_heading(const Printer *printer)
 static void write_run(FILE *out, const NsRun *run, const NsReportStyle *style)
 {
     Printer printer = {out, run, style, INDENT};
-    const NsStatus verdict = ns_overview_verdict(run);
+    const NsStatus verdict = ns_run_verdict(run);
     g_autoptr(GPtrArray) problems = ns_overview_problems(run);
     g_autoptr(GArray) remarks = ns_overview_remarks(run);
     g_autofree char *summary = ns_overview_summary(run);

@@ -53,16 +53,6 @@ void ns_scan_to_details(const NsScan *scan, json_t *details)
         json_array_append_new(details, meeting_to_json(scan, meeting));
 }
 
-static const char *interned(const json_t *object, const char *key)
-{
-    return g_intern_string(ns_json_get_text(object, key));
-}
-
-gboolean ns_record_is(const json_t *record, const char *type)
-{
-    return g_strcmp0(ns_json_get_text(record, "type"), type) == 0;
-}
-
 static gboolean read_two_hosts(const NsScan *scan, const json_t *names, guint hosts[2])
 {
     for (guint side = 0; side < 2; side++) {
@@ -85,7 +75,7 @@ gboolean ns_meeting_read(NsMeeting *meeting, const json_t *record)
             json_number_value(json_array_get(json_object_get(record, "bandwidth"), side));
     }
     meeting->latency = ns_json_get_number(record, "latency", 0);
-    meeting->fault = interned(record, "fault");
+    meeting->fault = ns_json_get_interned(record, "fault");
     if (!meeting->devices[0] != !meeting->devices[1])
         return FALSE;
     return meeting->fault || (meeting->bandwidth[0] > 0 && meeting->bandwidth[1] > 0 && meeting->latency > 0);
@@ -117,8 +107,9 @@ static NsScan *read_hosts(const json_t *nodes)
 
     NsScan *scan = ns_scan_new(hosts);
     json_array_foreach (nodes, i, node)
-        scan->about[i] = (NsScanHost){interned(node, "switches"), interned(node, "devices"),
-                                      interned(node, "lost"), ns_json_get_flag(node, "set_aside")};
+        scan->about[i] =
+            (NsScanHost){ns_json_get_interned(node, "switches"), ns_json_get_interned(node, "devices"),
+                         ns_json_get_interned(node, "lost"), ns_json_get_flag(node, "set_aside")};
     return scan;
 }
 

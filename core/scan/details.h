@@ -13,5 +13,3 @@ NsScan *ns_scan_from_details(const NsResult *result, const NsAttempt *attempt);
 /* Takes the figures, the fault and the devices from a "pair" record, stored or the runner's. Returns FALSE if
  * it has neither a fault nor positive figures. */
 gboolean ns_meeting_read(NsMeeting *meeting, const json_t *record);
-
-gboolean ns_record_is(const json_t *record, const char *type);

@@ -1,6 +1,5 @@
 /* Why a launch broke down. Ranks speak through the launcher, apart from the network under test: so one that
  * is silent is dead or frozen, and one that is alive but that the lead did not hear is cut off. */
-#include "scan/details.h"
 #include "scan/launch.h"
 #include "util/array.h"
 

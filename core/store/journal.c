@@ -58,13 +58,9 @@ static void print_line(FILE *out, json_t *record)
 static void fill_plan(FILE *out, const void *data)
 {
     const NsRun *run = data;
-    json_t *notes = json_array();
 
-    NS_EACH (const char, note, run->notes)
-        json_array_append_new(notes, ns_json_text(note));
-
-    print_line(out,
-               json_pack("{sisiso}", "format", NS_STORE_FORMAT, "cases", run->results->len, "notes", notes));
+    print_line(out, json_pack("{sisiso}", "format", NS_STORE_FORMAT, "cases", run->results->len, "notes",
+                              ns_json_texts(run->notes)));
     NS_EACH (const NsResult, result, run->results)
         print_line(out, ns_case_encode(&result->spec));
 }

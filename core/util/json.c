@@ -1,5 +1,6 @@
 #include "util/json.h"
 
+#include "util/array.h"
 #include "util/text.h"
 #include "util/words.h"
 
@@ -30,6 +31,15 @@ json_t *ns_json_words(const char *const *words)
     return array;
 }
 
+json_t *ns_json_texts(const GPtrArray *texts)
+{
+    json_t *array = json_array();
+
+    NS_EACH (const char, text, texts)
+        json_array_append_new(array, ns_json_text(text));
+    return array;
+}
+
 json_t *ns_json_hosts(const NsHostlist *hosts)
 {
     json_t *array = json_array();
@@ -48,6 +58,11 @@ void ns_json_set(json_t *object, const char *key, json_t *value)
 const char *ns_json_get_text(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
+}
+
+const char *ns_json_get_interned(const json_t *object, const char *key)
+{
+    return g_intern_string(ns_json_get_text(object, key));
 }
 
 double ns_json_get_number(const json_t *object, const char *key, double fallback)
@@ -88,6 +103,11 @@ NsHostlist *ns_json_get_hosts(const json_t *object, const char *key)
     for (char **name = names; *name; name++)
         ns_hostlist_add(hosts, *name);
     return hosts;
+}
+
+gboolean ns_record_is(const json_t *record, const char *type)
+{
+    return g_strcmp0(ns_json_get_text(record, "type"), type) == 0;
 }
 
 static int append_chunk(const char *chunk, size_t length, void *out)
