@@ -248,6 +248,7 @@ json_t *ns_attempt_encode(const NsAttempt *attempt)
     ns_json_set(object, "argv", attempt->argv ? ns_json_words(NS_WORDS(attempt->argv)) : NULL);
     ns_json_set(object, "env", attempt->env ? ns_json_words(NS_WORDS(attempt->env)) : NULL);
     set_text(object, "folder", attempt->folder);
+    set_text(object, "repeat", attempt->repeat);
     for (size_t i = 0; i < G_N_ELEMENTS(stream_keys); i++)
         set_text(object, stream_keys[i], attempt->logs[i]);
     set_number(object, "seconds", attempt->seconds);
@@ -279,6 +280,7 @@ NsAttempt *ns_attempt_decode(const json_t *json)
     attempt->argv = get_words(json, "argv");
     attempt->env = get_words(json, "env");
     attempt->folder = g_strdup(ns_json_get_text(json, "folder"));
+    attempt->repeat = g_strdup(ns_json_get_text(json, "repeat"));
     for (size_t i = 0; i < G_N_ELEMENTS(stream_keys); i++) {
         const char *log = ns_json_get_text(json, stream_keys[i]);
 

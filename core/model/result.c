@@ -43,6 +43,7 @@ void ns_attempt_free(NsAttempt *attempt)
     g_strfreev(attempt->argv);
     g_strfreev(attempt->env);
     g_free(attempt->folder);
+    g_free(attempt->repeat);
     g_free(attempt->logs[0]);
     g_free(attempt->logs[1]);
     g_array_unref(attempt->metrics);

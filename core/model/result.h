@@ -55,6 +55,7 @@ typedef struct {
     char **argv;       /* NULL if nothing was launched */
     char **env;        /* "NAME=value" that netsuite set for it; may be NULL */
     char *folder;      /* where it ran; NULL if that does not matter */
+    char *repeat; /* a shell command that measures again, if argv was only one of several launches; or NULL */
     char *logs[2]; /* stdout and stderr, relative to the run's folder; NULL for a stream that stayed empty */
     double seconds;
     gboolean shared; /* other cases ran at the same time */

@@ -248,6 +248,8 @@ char *ns_attempt_command(const NsAttempt *attempt)
 {
     if (!attempt || !attempt->argv)
         return NULL;
+    if (attempt->repeat)
+        return g_strdup(attempt->repeat);
 
     g_autofree char *folder =
         attempt->folder ? ns_words_quote((const char *[]){attempt->folder, NULL}) : NULL;
