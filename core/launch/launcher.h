@@ -16,7 +16,7 @@ typedef struct {
     const char *const *extra;     /* the site's launcher_args */
     gboolean as_root;
     /* For Slurm. */
-    const char *step_name, *mpi_plugin;
+    const char *mpi_plugin;
     const NsSchedulerOptions *scheduler;
     gboolean survives; /* the other tasks go on when one fails */
 } NsLaunch;

@@ -29,6 +29,9 @@ void ns_slurm_prepare_steps(const NsPool *pool, const char *const *kept);
  * that the job has lost are added to `lost`. The caller frees the result. */
 char *ns_slurm_job_trouble(const NsPool *pool, const char *srun_said, NsHostlist *lost);
 
+/* Returns an srun command whose step has that name. Free it with g_strfreev(). */
+char **ns_slurm_name_step(const char *const *srun, const char *step_name);
+
 /* Kills what is left of the steps of that name, and waits a while for them to go. */
 void ns_slurm_end_step(const NsPool *pool, const char *step_name);
 
@@ -37,6 +40,3 @@ char *ns_slurm_cluster(void);
 
 /* Returns what `scontrol show topology` prints, or NULL. The caller frees it. */
 char *ns_slurm_topology(void);
-
-/* Returns the least of a list of CPU counts like "4,1(x2)", or one to a line; 0 for NULL. */
-guint ns_slurm_least_cpus(const char *text);

@@ -253,6 +253,16 @@ char *ns_slurm_job_trouble(const NsPool *pool, const char *srun_said, NsHostlist
     return NULL;
 }
 
+char **ns_slurm_name_step(const char *const *srun, const char *step_name)
+{
+    GPtrArray *argv = ns_words_new();
+
+    ns_words_add(argv, srun[0]);
+    ns_words_addf(argv, "--job-name=%s", step_name);
+    ns_words_extend(argv, srun + 1);
+    return ns_words_end(argv);
+}
+
 /* Returns how many there were. */
 static guint kill_steps(const char *job_id, const char *step_name)
 {

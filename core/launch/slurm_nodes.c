@@ -17,9 +17,10 @@ typedef struct {
     GHashTable *cpus;    /* host -> count */
 } Nodes;
 
-guint ns_slurm_least_cpus(const char *text)
+/* Returns the least of a list of CPU counts like "4,1(x2)"; 0 for NULL. */
+static guint least_cpus(const char *text)
 {
-    g_auto(GStrv) groups = g_strsplit_set(text ? text : "", ",\n", 0);
+    g_auto(GStrv) groups = g_strsplit(text ? text : "", ",", 0);
     guint least = 0;
 
     for (char **group = groups; *group; group++) {
@@ -36,7 +37,7 @@ NsHostlist *ns_slurm_enclosing_hosts(NsPool *pool)
     const char *listed = g_getenv("SLURM_JOB_NODELIST");
 
     pool->job_id = g_strdup(g_getenv("SLURM_JOB_ID"));
-    pool->slots = ns_slurm_least_cpus(g_getenv("SLURM_JOB_CPUS_PER_NODE"));
+    pool->slots = least_cpus(g_getenv("SLURM_JOB_CPUS_PER_NODE"));
     pool->slots_binding = TRUE;
     if (listed)
         return ns_hostlist_parse(listed, &pool->problem);

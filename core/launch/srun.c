@@ -36,7 +36,6 @@ static void add_options(GPtrArray *argv, const NsLaunch *launch)
     add_text(argv, "--cpu-bind", launch->bind ? ns_bind_names[launch->bind] : NULL);
     add_text(argv, "--mpi", launch->mpi_plugin);
     ns_words_addf(argv, "--kill-on-bad-exit=%d", !launch->survives);
-    add_text(argv, "--job-name", launch->step_name);
     if (launch->scheduler)
         ns_slurm_add_options(argv, launch->scheduler, FALSE);
 }

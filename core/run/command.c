@@ -169,6 +169,7 @@ static NsLaunch launch_on(const NsSession *session, const NsHostlist *hosts, gui
                       .forwarded = NS_WORDS(session->forwarded),
                       .extra = NS_WORDS(session->site->launcher_args),
                       .as_root = geteuid() == 0,
+                      .mpi_plugin = session->mpi_plugin,
                       .scheduler = &session->request.scheduler};
 }
 
@@ -181,8 +182,7 @@ static const NsLauncher *launcher_for(const NsSession *session, const NsLaunch *
                                                                        : session->choice.launcher;
 }
 
-NsCaseCommand ns_case_command(NsSession *session, const NsPlanned *planned, const NsOrder *order,
-                              const char *step_name)
+NsCaseCommand ns_case_command(NsSession *session, const NsPlanned *planned, const NsOrder *order)
 {
     const NsTest *test = planned->test;
     NsLaunch launch =
@@ -194,8 +194,6 @@ NsCaseCommand ns_case_command(NsSession *session, const NsPlanned *planned, cons
     launch.gpus_per_node = test->gpus_per_node;
     launch.bind = test->bind;
     launch.env = NS_WORDS(env);
-    launch.step_name = step_name;
-    launch.mpi_plugin = session->mpi_plugin;
     launch.survives = order->survives;
 
     const NsLauncher *launcher = launcher_for(session, &launch);
@@ -251,7 +249,6 @@ char **ns_command_on_hosts(const NsSession *session, const NsHostlist *hosts, co
     NsLaunch launch = launch_on(session, hosts, ns_hostlist_count(hosts));
 
     launch.command = command;
-    launch.mpi_plugin = session->mpi_plugin;
     launch.survives = TRUE;
     return ns_launcher_argv(launcher_for(session, &launch), session->choice.program, &launch);
 }

@@ -25,9 +25,7 @@ typedef struct {
     gboolean direct; /* there is no launcher in front of the program */
 } NsCaseCommand;
 
-/* step_name may be NULL. */
-NsCaseCommand ns_case_command(NsSession *session, const NsPlanned *planned, const NsOrder *order,
-                              const char *step_name);
+NsCaseCommand ns_case_command(NsSession *session, const NsPlanned *planned, const NsOrder *order);
 void ns_case_command_clear(NsCaseCommand *command);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NsCaseCommand, ns_case_command_clear)
 

@@ -53,7 +53,7 @@ static void show_command(NsSession *session, const NsPlanned *planned)
         spec->hosts ? ns_hostlist_copy(spec->hosts) : ns_hostlist_first(session->pool->hosts, spec->nodes);
 
     if (!attempt) {
-        g_auto(NsCaseCommand) command = ns_case_command(session, planned, &(NsOrder){.hosts = hosts}, NULL);
+        g_auto(NsCaseCommand) command = ns_case_command(session, planned, &(NsOrder){.hosts = hosts});
         attempt = ns_attempt_new();
         ns_case_command_record(session, &command, hosts, attempt);
     }

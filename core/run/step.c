@@ -43,13 +43,14 @@ static const char *launch_advice(const NsSession *session)
 NsStep *ns_step_start(NsSession *session, const NsPlanned *planned, const NsOrder *order)
 {
     NsStep *step = g_new0(NsStep, 1);
-    g_autofree char *name = g_strdup_printf("netsuite-%d.%u", (int)getpid(), ++session->launches);
-    g_auto(NsCaseCommand) command = ns_case_command(session, planned, order, name);
+    g_auto(NsCaseCommand) command = ns_case_command(session, planned, order);
     g_autoptr(GError) error = NULL;
 
+    session->launches++;
     step->session = session;
     step->attempt = ns_attempt_new();
-    step->name = command.uses_slurm ? g_steal_pointer(&name) : NULL;
+    step->name =
+        command.uses_slurm ? g_strdup_printf("netsuite-%d.%u", (int)getpid(), session->launches) : NULL;
     step->evidence = (NsEvidence){.planned = planned,
                                   .tasks = command.tasks,
                                   .nodes = ns_hostlist_count(order->hosts),
@@ -60,7 +61,9 @@ NsStep *ns_step_start(NsSession *session, const NsPlanned *planned, const NsOrde
                                   .launch_advice = launch_advice(session)};
     ns_case_command_record(session, &command, order->hosts, step->attempt);
 
-    const NsProcessSpec spec = {.argv = NS_WORDS(command.argv),
+    /* The name means nothing once the step is over, so it is not recorded. */
+    g_auto(GStrv) named = step->name ? ns_slurm_name_step(NS_WORDS(command.argv), step->name) : NULL;
+    const NsProcessSpec spec = {.argv = NS_WORDS(named ? named : command.argv),
                                 .env = NS_WORDS(command.env),
                                 .folder = command.folder,
                                 .timeout = step->evidence.timeout,

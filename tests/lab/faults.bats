@@ -86,6 +86,7 @@ resumes() {
     start_blocked salloc --nodes=3
     kill -KILL -- "-$(pgrep -P "$netsuite" -x srun)"
     ends_with 3 '["pass", "crash", "pass"]'
+    lacks "$(<log)" --job-name
 }
 
 @test "a miss that waited to be measured alone is resumed on the same hosts" {
