@@ -1,6 +1,7 @@
 #include "run_options.h"
 
 #include "history/history.h"
+#include "launch/launcher.h"
 #include "options.h"
 #include "progress.h"
 #include "util/words.h"
@@ -34,8 +35,7 @@ const GOptionEntry ns_selection_options[] = {
 };
 
 const GOptionEntry ns_nodes_options[] = {
-    {"launcher", 0, 0, TEXT, &request.launcher,
-     "srun, aprun, pals, mpirun, hydra or local (default: detected)", "NAME"},
+    {"launcher", 0, 0, TEXT, &request.launcher, NS_LAUNCHER_LIST " (default: detected)", "NAME"},
     {"nodes", 0, 0, TEXT, &request.nodes, "How many nodes to use, or all", "N"},
     {"hosts", 0, 0, TEXT, &request.hosts, "Which nodes to use, like n[1-4],gpu7", "LIST"},
     {"slots", 0, 0, G_OPTION_ARG_INT, &request.slots, "How many tasks fit on a node (default: detected)",

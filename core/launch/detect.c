@@ -60,14 +60,11 @@ static const NsLauncher *identify(const char *program)
     const char *said = process ? ns_process_outcome(process)->output[NS_STDOUT]->str : "";
     g_autofree char *path = g_find_program_in_path(program);
 
-    if (strstr(said, "Open MPI") || strstr(said, "OpenRTE") || strstr(said, "Spectrum MPI"))
-        return &ns_launcher_open_mpi;
-    if (strstr(said, "HYDRA") || strstr(said, "Intel(R) MPI"))
-        return &ns_launcher_hydra;
-    /* PALS says no more than "mpiexec version 1.2.3 revision ...". */
-    if (strstr(said, "PALS") || strstr(said, " revision ") || (path && strstr(path, "pals")))
-        return &ns_launcher_pals;
-    return NULL;
+    for (const NsLauncher *const *launcher = ns_launchers; *launcher; launcher++)
+        for (const char *const *sign = (*launcher)->version_signs; *sign; sign++)
+            if (strstr(said, *sign))
+                return *launcher;
+    return path && strstr(path, "pals") ? &ns_launcher_pals : NULL;
 }
 
 /* Tells whether the mpiexec in PATH is from a package that has no mpirun. */
@@ -100,6 +97,21 @@ static gboolean choose_mpi_launcher(const NsLauncher *wanted, const NsToolchain 
     return FALSE;
 }
 
+/* PALS brings an aprun of its own, which is not ALPS's. */
+static gboolean choose_by_program(NsLauncherChoice *choice)
+{
+    for (const NsLauncher *const *row = ns_launchers; *row; row++) {
+        const NsLauncher *launcher = *row;
+
+        if (launcher->program && !launcher->uses_slurm && !*launcher->version_signs &&
+            in_path(launcher->program) && identify(launcher->program) != &ns_launcher_pals) {
+            choice->launcher = launcher;
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
 static void detect(const NsToolchain *toolchain, NsLauncherChoice *choice)
 {
     const gboolean in_other_job = g_getenv("PBS_JOBID") || g_getenv("LSB_JOBID");
@@ -109,9 +121,8 @@ static void detect(const NsToolchain *toolchain, NsLauncherChoice *choice)
         choice->reason = "this is a Slurm allocation";
     } else if (!in_other_job && slurm_is_configured()) {
         choice->reason = "Slurm is configured here";
-    } else if (in_path("aprun") && identify("aprun") != &ns_launcher_pals) {
-        choice->launcher = &ns_launcher_aprun;
-        choice->reason = "aprun is in PATH";
+    } else if (choose_by_program(choice)) {
+        choice->reason = "it is in PATH";
     } else if (choose_mpi_launcher(NULL, toolchain, choice)) {
         choice->reason = "it is the MPI launcher here";
     } else {
@@ -129,10 +140,9 @@ gboolean ns_launcher_choose(const char *name, const NsToolchain *toolchain, NsLa
         return TRUE;
     }
     choice->launcher = ns_launcher_find(name, error);
-    if (choice->launcher == &ns_launcher_hydra)
-        choose_mpi_launcher(&ns_launcher_hydra, toolchain, choice);
-    else if (choice->launcher == &ns_launcher_open_mpi)
-        choose_mpi_launcher(NULL, toolchain, choice);
+    if (choice->launcher && *choice->launcher->version_signs)
+        choose_mpi_launcher(choice->launcher == &ns_launcher_mpirun ? NULL : choice->launcher, toolchain,
+                            choice);
     return choice->launcher != NULL;
 }
 

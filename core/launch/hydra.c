@@ -23,6 +23,7 @@ static void add_options(GPtrArray *argv, const NsLaunch *launch)
 const NsLauncher ns_launcher_hydra = {
     .name = "hydra",
     .program = "mpiexec",
+    .version_signs = {"HYDRA", "Intel(R) MPI"},
     .local_rank = "$MPI_LOCALRANKID",
     .status_can_lie = TRUE,
     .add_options = add_options,

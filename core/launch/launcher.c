@@ -5,17 +5,15 @@
 
 const NsLauncher ns_launcher_local = {.name = "local", .local_rank = "0", .inherits_env = TRUE};
 
-static const NsLauncher *const launchers[] = {
-    &ns_launcher_srun,     &ns_launcher_aprun, &ns_launcher_pals,
-    &ns_launcher_open_mpi, &ns_launcher_hydra, &ns_launcher_local,
-};
+#define ADDRESS(name) &ns_launcher_##name,
+const NsLauncher *const ns_launchers[] = {NS_LAUNCHERS(ADDRESS) ADDRESS(local) NULL};
 
 const char *const *ns_launcher_names(void)
 {
-    static const char *names[G_N_ELEMENTS(launchers) + 1];
+    static const char *names[G_N_ELEMENTS(ns_launchers)];
 
-    for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++)
-        names[i] = launchers[i]->name;
+    for (size_t i = 0; ns_launchers[i]; i++)
+        names[i] = ns_launchers[i]->name;
     return names;
 }
 
@@ -23,7 +21,7 @@ const NsLauncher *ns_launcher_find(const char *name, GError **error)
 {
     const int index = ns_keyword_choose(name, ns_launcher_names(), "launcher", error);
 
-    return index < 0 ? NULL : launchers[index];
+    return index < 0 ? NULL : ns_launchers[index];
 }
 
 char **ns_launcher_argv(const NsLauncher *launcher, const char *program, const NsLaunch *launch)

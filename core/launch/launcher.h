@@ -24,8 +24,11 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *program; /* NULL if the command is started directly */
-    const char
-        *local_rank; /* a shell expression for a task's rank on its node; $PER_NODE is the tasks a node */
+    /* For a program whose name other launchers share: its --version prints one of these. A launcher with none
+     * is detected by its program being in PATH. */
+    const char *version_signs[4];
+    /* A shell expression for a task's rank on its node, in which $PER_NODE is the number of tasks there. */
+    const char *local_rank;
     gboolean uses_slurm;
     gboolean picks_nodes;    /* it can run without being told hosts */
     gboolean even_only;      /* it fills every node but the last alike */
@@ -35,10 +38,20 @@ typedef struct {
     void (*add_options)(GPtrArray *argv, const NsLaunch *launch);
 } NsLauncher;
 
-extern const NsLauncher ns_launcher_srun, ns_launcher_aprun, ns_launcher_pals, ns_launcher_open_mpi,
-    ns_launcher_hydra, ns_launcher_local;
+/* Every launcher but local, in the order of detection. NAME.c defines the NsLauncher ns_launcher_NAME. */
+#define NS_LAUNCHERS(ROW) ROW(srun) ROW(aprun) ROW(mpirun) ROW(hydra) ROW(pals)
 
-const char *const *ns_launcher_names(void); /* NULL-terminated */
+#define NS_LAUNCHER_DECLARE(name) extern const NsLauncher ns_launcher_##name;
+NS_LAUNCHERS(NS_LAUNCHER_DECLARE)
+NS_LAUNCHER_DECLARE(local)
+
+/* "srun, aprun, ..." as a literal, for a command's help. */
+#define NS_LAUNCHER_LIST_ONE(name) #name ", "
+#define NS_LAUNCHER_LIST NS_LAUNCHERS(NS_LAUNCHER_LIST_ONE) "local"
+
+/* Both end with `local`, and then NULL. */
+extern const NsLauncher *const ns_launchers[];
+const char *const *ns_launcher_names(void);
 
 /* For an unknown name, the error suggests the nearest one. */
 const NsLauncher *ns_launcher_find(const char *name, GError **error);

@@ -140,7 +140,7 @@ static gboolean needs_one_sided(const NsPlanned *planned)
  * it is given a slot for every task. */
 static gboolean must_yield(const NsSession *session, const NsPlanned *planned, const NsLaunch *launch)
 {
-    return session->choice.launcher == &ns_launcher_open_mpi && session->pool->slots &&
+    return session->choice.launcher == &ns_launcher_mpirun && session->pool->slots &&
            ns_launch_per_node(launch) > session->pool->slots && !g_getenv(YIELD_VARIABLE) &&
            !g_environ_getenv(planned->test->env, YIELD_VARIABLE);
 }

@@ -24,9 +24,10 @@ static void add_options(GPtrArray *argv, const NsLaunch *launch)
     ns_launch_add_each(argv, "-x", launch->env);
 }
 
-const NsLauncher ns_launcher_open_mpi = {
+const NsLauncher ns_launcher_mpirun = {
     .name = "mpirun",
     .program = "mpirun",
+    .version_signs = {"Open MPI", "OpenRTE", "Spectrum MPI"},
     .local_rank = "$OMPI_COMM_WORLD_LOCAL_RANK",
     .add_options = add_options,
 };
