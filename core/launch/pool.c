@@ -86,9 +86,8 @@ static NsHostlist *hosts_of_job(NsPool *pool)
 /* Takes from `available` what the request names. */
 static void narrow(NsPool *pool, const NsHostlist *available, const NsPoolRequest *request, const char *whose)
 {
-    const char *exclude = request->scheduler.exclude;
-    g_autoptr(NsHostlist) excluded = exclude ? ns_hostlist_parse(exclude, NULL) : NULL;
-    g_autoptr(NsHostlist) asked = ns_hostlist_without(request->hosts ? request->hosts : available, excluded);
+    g_autoptr(NsHostlist) asked =
+        ns_hostlist_without(request->hosts ? request->hosts : available, request->excluded);
 
     for (guint i = 0;
          i < ns_hostlist_count(asked) && (!request->nodes || ns_hostlist_count(pool->hosts) < request->nodes);

@@ -5,12 +5,13 @@
 #include "plan/plan.h"
 
 typedef struct {
-    const NsHostlist *hosts; /* --hosts, or NULL */
-    guint nodes;             /* --nodes, or 0 */
-    gboolean all;            /* --nodes all */
-    NsDemand demand;         /* decides when the user names none of those */
-    guint slots;             /* --slots, or 0 */
-    gboolean offline;        /* ask no scheduler: stand-ins will do for the hosts */
+    const NsHostlist *hosts;    /* --hosts, or NULL */
+    const NsHostlist *excluded; /* scheduler.exclude as a list, or NULL */
+    guint nodes;                /* --nodes, or 0 */
+    gboolean all;               /* --nodes all */
+    NsDemand demand;            /* decides when the user names none of those */
+    guint slots;                /* --slots, or 0 */
+    gboolean offline;           /* ask no scheduler: stand-ins will do for the hosts */
     NsSchedulerOptions scheduler;
     const char *const *scheduler_args;
 } NsPoolRequest;

@@ -90,6 +90,7 @@ static void add_node(Nodes *nodes, NsPool *pool, char **fields, const NsPoolRequ
 {
     char *host = (char *)(guintptr)g_intern_string(fields[NAME]);
     const char *reason = obstacle(fields, request);
+    const double limit = time_limit(fields[TIME_LIMIT]);
 
     ns_hostlist_add(nodes->all, host);
     g_hash_table_insert(nodes->cpus, host, GUINT_TO_POINTER(strtoul(fields[CPUS], NULL, 10)));
@@ -97,9 +98,8 @@ static void add_node(Nodes *nodes, NsPool *pool, char **fields, const NsPoolRequ
         g_hash_table_insert(nodes->reasons, host, (gpointer)(guintptr)reason);
     else
         ns_hostlist_add(nodes->usable, host);
-    if (time_limit(fields[TIME_LIMIT]) > 0 &&
-        (pool->longest_job <= 0 || time_limit(fields[TIME_LIMIT]) < pool->longest_job))
-        pool->longest_job = time_limit(fields[TIME_LIMIT]);
+    if (limit > 0 && (pool->longest_job <= 0 || limit < pool->longest_job))
+        pool->longest_job = limit;
 }
 
 static const char *partition_asked(const NsPoolRequest *request)
@@ -130,12 +130,11 @@ static gboolean has_default_partition(char *const *lines)
 /* Without a partition, Slurm uses the one that sinfo marks with a star. */
 static gboolean list_nodes(Nodes *nodes, NsPool *pool, const NsPoolRequest *request)
 {
-    const char *partition = partition_asked(request), *exclude = request->scheduler.exclude;
+    const char *partition = partition_asked(request);
     const char *const argv[] = {
         "sinfo",   "--noheader", "--Node", "--format=%N|%P|%T|%c|%l|%E", partition ? "--partition" : NULL,
         partition, NULL};
     g_autofree char *listing = ns_process_ask(argv, NS_SLURM_QUERY_SECONDS, &pool->problem);
-    g_autoptr(NsHostlist) excluded = exclude ? ns_hostlist_parse(exclude, NULL) : NULL;
 
     if (!listing) {
         g_prefix_error(&pool->problem, "Slurm is not answering (to do without it, pass --launcher): ");
@@ -149,7 +148,7 @@ static gboolean list_nodes(Nodes *nodes, NsPool *pool, const NsPoolRequest *requ
         g_auto(GStrv) fields = g_strsplit(*line, "|", FIELDS);
 
         if (g_strv_length(fields) == FIELDS && (any_partition || g_str_has_suffix(fields[PARTITION], "*")) &&
-            !ns_hostlist_contains(excluded, fields[NAME]) &&
+            !ns_hostlist_contains(request->excluded, fields[NAME]) &&
             (!request->hosts || ns_hostlist_contains(request->hosts, fields[NAME])))
             add_node(nodes, pool, fields, request);
     }
@@ -189,10 +188,8 @@ static void choose_count(NsPool *pool, const Nodes *nodes, const NsPoolRequest *
 static void choose(NsPool *pool, const Nodes *nodes, const NsPoolRequest *request)
 {
     if (request->all || (request->hosts && !request->nodes)) {
-        g_autoptr(NsHostlist) excluded =
-            ns_hostlist_parse(request->scheduler.exclude ? request->scheduler.exclude : "", NULL);
         g_autoptr(NsHostlist) asked =
-            ns_hostlist_without(request->hosts ? request->hosts : nodes->all, excluded);
+            ns_hostlist_without(request->hosts ? request->hosts : nodes->all, request->excluded);
 
         list_untested(pool, nodes, asked, G_MAXUINT);
         ns_hostlist_add_all(pool->hosts, nodes->usable);

@@ -32,19 +32,25 @@ static gboolean read_nodes(NsSession *session, GError **error)
     return TRUE;
 }
 
+/* Leaves *hosts as it is if text is NULL. */
+static gboolean read_hosts(const char *option, const char *text, NsHostlist **hosts, GError **error)
+{
+    if (!text || (*hosts = ns_hostlist_parse(text, error)))
+        return TRUE;
+    g_prefix_error(error, "%s: ", option);
+    return FALSE;
+}
+
 static gboolean read_request(NsSession *session, GError **error)
 {
     const NsRequest *request = &session->request;
     NsPoolRequest *wanted = &session->pool_request;
-    g_autoptr(NsHostlist) excluded =
-        ns_hostlist_parse(request->scheduler.exclude ? request->scheduler.exclude : "", error);
 
-    if (!excluded || !read_nodes(session, error))
+    if (!read_nodes(session, error) || !read_hosts("--hosts", request->hosts, &session->asked, error) ||
+        !read_hosts("--exclude", request->scheduler.exclude, &session->excluded, error))
         return FALSE;
     if (request->slots < 0 || request->jobs < 0 || request->allow_missing < 0)
         return ns_fail(error, NS_ERROR_INPUT, "--slots, --jobs and --allow-missing cannot be negative");
-    if (request->hosts && !(session->asked = ns_hostlist_parse(request->hosts, error)))
-        return FALSE;
     if (request->hosts && ns_hostlist_count(session->asked) == 0)
         return ns_fail(error, NS_ERROR_INPUT, "--hosts is empty; give a list like n[1-4]");
     if (session->suite->whole_set && !request->hosts && !wanted->nodes && !wanted->all && !ns_pool_enclosed())
@@ -53,6 +59,7 @@ static gboolean read_request(NsSession *session, GError **error)
             "'%s' judges a whole set of nodes; name it with --nodes N, --nodes all or --hosts LIST",
             session->suite->name);
     wanted->hosts = session->asked;
+    wanted->excluded = session->excluded;
     wanted->demand = ns_plan_demand(session->suite, request->only);
     wanted->slots = (guint)request->slots;
     wanted->scheduler = request->scheduler;
@@ -119,6 +126,7 @@ void ns_session_free(NsSession *session)
     ns_topology_free(session->topology);
     ns_hostlist_free(session->lost);
     ns_hostlist_free(session->asked);
+    ns_hostlist_free(session->excluded);
     json_decref(session->changes);
     g_free(session->one_sided[0]);
     g_free(session->one_sided[1]);

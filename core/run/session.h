@@ -24,7 +24,7 @@ typedef struct {
     NsWorkshop workshop;
     GHashTable *fixtures; /* for run/fixtures.c */
 
-    NsHostlist *asked; /* --hosts */
+    NsHostlist *asked, *excluded; /* --hosts and --exclude; may be NULL */
     NsPoolRequest pool_request;
     NsPool *pool;
     NsHostlist *lost;     /* the pool's hosts that have died since */
