@@ -146,14 +146,10 @@ static void examine_devices(GArray *findings)
              ns_size_text((gint64)locked.rlim_cur).text);
 }
 
-static void prove(GArray *findings, const NsSuite *suite, const NsSiteFile *site, NsRequest request,
-                  const NsObserver *observer)
+static void prove(GArray *findings, NsSession *session)
 {
     g_autoptr(GError) error = NULL;
-
-    request.results = NULL;
-
-    g_autoptr(NsRun) run = ns_run_start(suite, site, &request, observer, &error);
+    g_autoptr(NsRun) run = ns_session_run(session, &error);
     const NsResult *result = run ? run->results->pdata[0] : NULL;
     const NsMetric *latency = result ? ns_value_at(result->metrics, 0, sizeof *latency) : NULL;
     g_autofree char *hosts = ns_hostlist_format(result ? ns_result_hosts(result) : NULL);
@@ -171,10 +167,12 @@ GArray *ns_doctor_examine(const NsSiteFile *site, const NsRequest *request, cons
 {
     NsDocument *document = ns_document_parse("doctor", proof_suite, strlen(proof_suite), error);
     g_autoptr(NsSuite) suite = ns_suite_parse(document, &(NsSuiteOptions){0}, error);
+    NsRequest in_memory = *request;
 
+    in_memory.results = NULL;
     ns_process_catch_signals();
 
-    g_autoptr(NsSession) session = ns_session_new(suite, site, request, NULL, error);
+    g_autoptr(NsSession) session = ns_session_new(suite, site, &in_memory, observer, error);
     if (!session)
         return NULL;
 
@@ -193,7 +191,7 @@ GArray *ns_doctor_examine(const NsSiteFile *site, const NsRequest *request, cons
     examine_devices(findings);
     if ((ns_pool_enclosed() || request->hosts || request->nodes) &&
         ns_hostlist_count(session->pool->hosts) > 1)
-        prove(findings, suite, site, *request, observer);
+        prove(findings, session);
     else
         find(findings, "two-node job", NS_HEALTH_ABSENT,
              "run doctor inside a job of two nodes, or give it --nodes 2 or --hosts", "not tried");

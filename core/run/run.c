@@ -189,6 +189,19 @@ static gboolean create_folder(NsSession *session, GError **error)
     return session->journal != NULL;
 }
 
+NsRun *ns_session_run(NsSession *session, GError **error)
+{
+    const char *results = session->request.results;
+
+    session->run = new_run(session);
+    if (!plan_for_pool(session, error) || (results && !create_folder(session, error)))
+        return NULL;
+    if (results)
+        ns_session_say(session, "run %s: %s, %u case%s, launcher %s", session->run->id, session->run->suite,
+                       session->plan->len, ns_plural(session->plan->len), session->run->launcher);
+    return carry_out(session);
+}
+
 NsRun *ns_run_start(const NsSuite *suite, const NsSiteFile *site, const NsRequest *request,
                     const NsObserver *observer, GError **error)
 {
@@ -198,13 +211,7 @@ NsRun *ns_run_start(const NsSuite *suite, const NsSiteFile *site, const NsReques
     if (!session)
         return NULL;
     ns_session_survey(session, NULL, 0);
-    session->run = new_run(session);
-    if (!plan_for_pool(session, error) || (request->results && !create_folder(session, error)))
-        return NULL;
-    if (request->results)
-        ns_session_say(session, "run %s: %s, %u case%s, launcher %s", session->run->id, suite->name,
-                       session->plan->len, ns_plural(session->plan->len), session->run->launcher);
-    return carry_out(session);
+    return ns_session_run(session, error);
 }
 
 /* Plans again as the run was planned, and gives each case its stored result. */

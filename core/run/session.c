@@ -170,7 +170,9 @@ gboolean ns_session_acquire(NsSession *session, GError **error)
     }
     if (pool->needs_allocation) {
         const guint count = ns_hostlist_count(pool->hosts);
-        g_autofree char *name = g_strdup_printf("netsuite-%s-%d", session->run->id, (int)getpid());
+        const NsRun *run = session->run;
+        g_autofree char *name =
+            g_strdup_printf("netsuite-%s-%d", run->id ? run->id : run->suite, (int)getpid());
 
         ns_session_say(session, "asking Slurm for %u node%s", count, ns_plural(count));
         ns_journal_job(session->journal, name);

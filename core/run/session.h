@@ -1,4 +1,4 @@
-/* session.h: all that a run in progress has at hand. For core/run, and for the drivers of builtins. */
+/* session.h: all that a run in progress has at hand. For core/run and core/doctor. */
 #pragma once
 #include "fixture/fixture.h"
 #include "history/history.h"
@@ -49,6 +49,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NsSession, ns_session_free)
 
 /* Sets the pool, by the request or, if they are not NULL or 0, for these hosts or that many nodes. */
 void ns_session_survey(NsSession *session, const NsHostlist *hosts, guint nodes);
+
+/* The rest of ns_run_start(), once the pool is set. */
+NsRun *ns_session_run(NsSession *session, GError **error);
 
 /* Takes the allocation if one is needed, and reads the topology. */
 gboolean ns_session_acquire(NsSession *session, GError **error);

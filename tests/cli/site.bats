@@ -88,6 +88,18 @@ launcher_of() {
     contains "$output" "cannot be written"
 }
 
+@test "doctor's job gets the site's modules and library paths as a run does" {
+    mkdir -p bin modules/fabric
+    printf '#%%Module\nsetenv FROM_MODULE yes\n' >modules/fabric/1.0
+    printf '%s\n' "modules: fabric/1.0" "library_paths: /lib/fabric" >site.yaml
+    printf '#!/bin/sh\necho "Open MPI $LD_LIBRARY_PATH $*" | tee %q/launched\n' "$PWD" >bin/mpirun
+    chmod +x bin/mpirun
+    PATH=$PWD/bin:$PATH MODULEPATH=$PWD/modules LD_LIBRARY_PATH='' \
+        run -3 netsuite doctor --site site.yaml --launcher mpirun --hosts n1,n2
+    contains "$(<launched)" "-x FROM_MODULE"
+    contains "$(<launched)" "MPI /lib/fabric -"
+}
+
 @test "every shipped suite, example and suite in the docs can be planned" {
     cp -r "$ROOT/examples/." .
     awk '/^```yaml/ { text = ""; inside = 1; next }
