@@ -3,10 +3,8 @@
 #include "launch/slurm.h"
 #include "util/error.h"
 #include "util/file.h"
-#include "util/text.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_NODEFILE = 256 << 20 };
 
@@ -106,31 +104,6 @@ static void narrow(NsPool *pool, const NsHostlist *available, const NsPoolReques
         ns_fail(&pool->problem, NS_ERROR_SYSTEM, "%s has none of the nodes that were asked for", whose);
 }
 
-/* Returns the name without its domain; this machine's own for a loopback address. The caller frees it. */
-static char *machine_of(const char *host)
-{
-    if (ns_keyword_equal(host, "localhost") || g_str_has_prefix(host, "127."))
-        host = g_get_host_name();
-    return g_ascii_strdown(host, g_hostname_is_ip_address(host) ? -1 : (gssize)strcspn(host, "."));
-}
-
-/* Two names for one machine would pass shared memory off as the network. */
-static void refuse_twins(NsPool *pool)
-{
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-
-    for (guint i = 0; i < ns_hostlist_count(pool->hosts) && !pool->problem; i++) {
-        const char *host = ns_hostlist_get(pool->hosts, i);
-        char *machine = machine_of(host);
-        const char *twin = g_hash_table_lookup(names, machine);
-
-        if (twin)
-            ns_fail(&pool->problem, NS_ERROR_SYSTEM, "%s and %s are one machine; name each node once", twin,
-                    host);
-        g_hash_table_insert(names, machine, (gpointer)(guintptr)host);
-    }
-}
-
 static guint count_asked(const NsPoolRequest *request)
 {
     if (request->nodes)
@@ -176,8 +149,6 @@ NsPool *ns_pool_survey(const NsLauncher *launcher, const NsPoolRequest *request)
     pool->hosts = ns_hostlist_new();
     pool->untested = g_array_new(FALSE, FALSE, sizeof(NsUntested));
     survey(pool, launcher, request);
-    if (!launcher->uses_slurm)
-        refuse_twins(pool);
     if (pool->problem) {
         /* The cases are still planned, so that each can be reported as not measured. */
         ns_pool_use_stand_ins(pool, count_asked(request), NS_HOSTS_PENDING);

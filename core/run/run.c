@@ -6,6 +6,7 @@
 #include "run/command.h"
 #include "run/fixtures.h"
 #include "run/schedule.h"
+#include "run/twins.h"
 #include "run/undo.h"
 #include "run/versions.h"
 #include "store/store.h"
@@ -154,6 +155,7 @@ static NsRun *carry_out(NsSession *session)
         const gint64 begun = now();
 
         ns_undo_all(session);
+        ns_twins_refuse(session);
         ns_versions_before_cases(session);
         ns_schedule_run(session);
         ns_versions_after_cases(session, (double)(now() - begun));

@@ -172,9 +172,13 @@ rates() {
 }
 
 @test "two names for one machine are not two nodes" {
-    suite "tests: {osu: latency}"
-    run -3 netsuite plan suite.yaml --launcher mpirun --hosts n1,n1.cluster
-    contains "$output" "n1 and n1.cluster are one machine"
+    # Whatever the hosts, this launcher starts both tasks here.
+    mkdir bin
+    printf '#!/bin/bash\nshift 6\n"$@" && "$@"\n' >bin/aprun && chmod +x bin/aprun
+    suite "tests: {command: [touch, ran], nodes: 2}"
+    PATH=$PWD/bin:$PATH run -3 netsuite run suite.yaml --launcher aprun --hosts n1,n1-ib
+    contains "$output" "two of --hosts are one machine, $(uname -n)"
+    [[ ! -e ran ]]
 }
 
 @test "a parent that ignores SIGCHLD does not hide a task's status" {
