@@ -26,9 +26,6 @@ const NsCommand ns_command_plan = {
         "It takes the options of `run`, and builds and launches nothing. With --launcher, and --nodes or\n"
         "--hosts, it needs no cluster.",
     .example = "netsuite plan osu --launcher srun --nodes 16 --slots 8",
-    .options = (const GOptionEntry *const[]){ns_nodes_options, ns_vars_options, ns_limits_options,
-                                             ns_selection_options, ns_conduct_options, ns_scheduler_options,
-                                             ns_report_options, ns_results_options, ns_cache_options,
-                                             ns_site_options, NULL},
+    .options = ns_all_run_options,
     .run = plan,
 };

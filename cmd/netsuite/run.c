@@ -22,9 +22,6 @@ const NsCommand ns_command_run = {
         "outside one it takes a single allocation for the whole run. The exit status is 0 for a pass,\n"
         "1 if something measured is bad, 2 for a mistake in the input, and 3 if something was not measured.",
     .example = "netsuite run smoke\nnetsuite run suite.yaml --nodes 8 --output junit=results.xml",
-    .options = (const GOptionEntry *const[]){ns_nodes_options, ns_vars_options, ns_limits_options,
-                                             ns_selection_options, ns_conduct_options, ns_scheduler_options,
-                                             ns_report_options, ns_results_options, ns_cache_options,
-                                             ns_site_options, NULL},
+    .options = ns_all_run_options,
     .run = run,
 };

@@ -23,14 +23,11 @@ const GOptionEntry ns_limits_options[] = {
     {0},
 };
 
-const GOptionEntry ns_selection_options[] = {
-    {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &only,
-     "Only the cases with this test name, tag or part of an id; * and ? are wildcards; may be repeated",
-     "PATTERN"},
-    {"disruptive", 0, 0, G_OPTION_ARG_NONE, &request.disruptive, "Also run the tests that disturb other jobs",
-     NULL},
+const GOptionEntry ns_coverage_options[] = {
     {"single-node", 0, 0, G_OPTION_ARG_NONE, &request.single_node,
      "Use one node, and so measure shared memory", NULL},
+    {"allow-missing", 0, 0, G_OPTION_ARG_INT, &request.allow_missing, "Accept that up to N nodes go untested",
+     "N"},
     {0},
 };
 
@@ -54,14 +51,29 @@ const GOptionEntry ns_scheduler_options[] = {
     {0},
 };
 
-const GOptionEntry ns_conduct_options[] = {
+static const GOptionEntry case_options[] = {
+    {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &only,
+     "Only the cases with this test name, tag or part of an id; * and ? are wildcards; may be repeated",
+     "PATTERN"},
+    {"disruptive", 0, 0, G_OPTION_ARG_NONE, &request.disruptive, "Also run the tests that disturb other jobs",
+     NULL},
     {"jobs", 'j', 0, G_OPTION_ARG_INT, &request.jobs, "Run up to N cases at once, on disjoint nodes", "N"},
-    {"allow-missing", 0, 0, G_OPTION_ARG_INT, &request.allow_missing, "Accept that up to N nodes go untested",
-     "N"},
     {"learn", 0, 0, G_OPTION_ARG_NONE, &request.learn,
      "Start a history: `baseline: history` needs no earlier run", NULL},
     {0},
 };
+
+const GOptionEntry *const ns_all_run_options[] = {ns_nodes_options,
+                                                  ns_coverage_options,
+                                                  ns_vars_options,
+                                                  ns_limits_options,
+                                                  case_options,
+                                                  ns_scheduler_options,
+                                                  ns_report_options,
+                                                  ns_results_options,
+                                                  ns_cache_options,
+                                                  ns_site_options,
+                                                  NULL};
 
 NsRequest ns_option_request(const NsSiteFile *site)
 {

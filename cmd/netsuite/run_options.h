@@ -4,10 +4,12 @@
 
 extern const GOptionEntry ns_vars_options[];      /* --set */
 extern const GOptionEntry ns_limits_options[];    /* --limits */
-extern const GOptionEntry ns_selection_options[]; /* --only, --disruptive, --single-node */
 extern const GOptionEntry ns_nodes_options[];     /* --launcher, --nodes, --hosts, --slots */
+extern const GOptionEntry ns_coverage_options[];  /* --single-node, --allow-missing */
 extern const GOptionEntry ns_scheduler_options[]; /* --partition and the like */
-extern const GOptionEntry ns_conduct_options[];   /* --jobs, --allow-missing, --learn */
+
+/* The tables of `run` and `plan`. */
+extern const GOptionEntry *const ns_all_run_options[];
 
 /* Returns what those options ask for, with --results and --cache. It lives until netsuite exits. */
 NsRequest ns_option_request(const NsSiteFile *site);

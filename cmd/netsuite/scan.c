@@ -82,18 +82,16 @@ static NsSuite *make_suite(const NsSiteFile *site, GError **error)
     return document ? ns_suite_parse(document, &settings, error) : NULL;
 }
 
-static int run(char **arguments, GError **error)
+static int run(char **arguments G_GNUC_UNUSED, GError **error)
 {
     const NsSiteFile *site = ns_option_site(error);
     g_autoptr(NsSuite) suite = site ? make_suite(site, error) : NULL;
 
-    (void)arguments;
     return suite ? ns_run_and_report(suite, site, error) : NS_EXIT_USAGE;
 }
 
 const NsCommand ns_command_scan = {
     .name = "scan",
-    .arguments = "",
     .summary = "Name the slow node, device, pair or switch",
     .description =
         "Measures bandwidth in both directions and latency between pairs of nodes, in a few rounds whatever\n"
@@ -101,8 +99,8 @@ const NsCommand ns_command_scan = {
         "--hosts. The exit status is 1 if there is a suspect.",
     .example = "netsuite scan --nodes all --partition batch\nnetsuite scan --hosts 'gpu[01-32]' --transport "
                "rdma --min-bandwidth 180Gb/s",
-    .options = (const GOptionEntry *const[]){options, ns_nodes_options, ns_selection_options,
-                                             ns_conduct_options, ns_scheduler_options, ns_report_options,
-                                             ns_results_options, ns_cache_options, ns_site_options, NULL},
+    .options = (const GOptionEntry *const[]){options, ns_nodes_options, ns_coverage_options,
+                                             ns_scheduler_options, ns_report_options, ns_results_options,
+                                             ns_cache_options, ns_site_options, NULL},
     .run = run,
 };

@@ -13,6 +13,7 @@ load ../helpers
     contains "$output" "did you mean 'rdma'"
     run -2 netsuite scan --nodes 2 --min-bandwidth 2us
     contains "$output" 2us
+    run -2 netsuite scan --nodes 2 --jobs 2
     run -2 netsuite scan --nodes 2 --with patience
     contains "$output" KEY=VALUE
     run -2 netsuite scan --nodes 2 --tolerance $'10%\n  optional: true'
