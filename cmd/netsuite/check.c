@@ -198,7 +198,8 @@ static NsRun *run_suite(const char *const *sets, GError **error)
     const NsSuiteOptions options = {.site = site, .sets = sets, .folder = "/"};
     g_autoptr(NsSuite) suite = document ? ns_suite_parse(document, &options, error) : NULL;
     g_autofree char *runner = installed_runner();
-    const NsRequest request = {.launcher = "local", .runner = runner};
+    /* A node that the site keeps out of its runs can still be checked. */
+    const NsRequest request = {.launcher = "local", .runner = runner, .scheduler.exclude = ""};
 
     return suite ? ns_run_start(suite, site, &request, &(NsObserver){.started = on_launch}, error) : NULL;
 }

@@ -37,6 +37,12 @@ process() {
     contains "$output" '"cause":"absent"'
 }
 
+@test "a node that the site excludes from runs can be checked" {
+    machine server
+    echo "exclude: $(uname -n)" >site.yaml
+    check 0 --passive --site site.yaml
+}
+
 @test "a healthy node passes with its pkeys, needs no PATH and writes nothing" {
     machine server
     mkdir empty && cd empty
