@@ -46,9 +46,13 @@ static gboolean find_next(Search *search, const NsPattern *pattern, const char *
             search->reading, NS_FAULT_INCOMPLETE, NS_CAUSE_OUTPUT,
             "the regex '%.200s' passed the limit of work (%d s); anchor it with ^, and do not nest repeats",
             pattern->regex, NS_REGEX_SECONDS);
-    if (found >= 0)
-        *offset = MAX(pcre2_get_ovector_pointer(match)[1], *offset + 1);
-    return found >= 0;
+    if (found < 0)
+        return FALSE;
+
+    /* A match of no length, as of a lookahead, must not be found again. */
+    const PCRE2_SIZE *span = pcre2_get_ovector_pointer(match);
+    *offset = MAX(span[1] + (span[1] == span[0]), *offset + 1);
+    return TRUE;
 }
 
 /* The caller frees it. */

@@ -137,6 +137,8 @@ static void test_figures(void)
         {RATE ", pick: mean}}}", "rate 2\nrate 1\nrate 6\ndone", "", "rate", NS_NO_SIZE, 3},
         {"tests: {command: x, metrics: {t: '^(?<size>\\w+) (\\S+)$'}}", "8 1.5\n4KiB -3\n", "", "t", 4096,
          -3},
+        {"tests: {command: x, metrics: {t: '(?<=took )(?=(\\d+))'}}", "it took 12\n", "", "t", NS_NO_SIZE,
+         12},
         {BUILTIN, "noise\n" GOOD_START METRIC END, "", "latency", 8, 1.5},
     };
 
