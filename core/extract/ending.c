@@ -8,7 +8,11 @@
 
 enum { SLURM_OUT_OF_MEMORY = 253 };
 
-typedef enum { ADVICE_NONE, ADVICE_LAUNCHER } Advice;
+typedef enum {
+    PLAIN,
+    ADVISED,       /* the advice on launchers follows */
+    EXPLAINS_HANG, /* a node can be short of memory for a long time before anything is killed */
+} Trait;
 
 /* The first sign that the output shows explains the ending. The line that holds it is quoted. */
 static const struct {
@@ -16,13 +20,13 @@ static const struct {
     NsFaultWeight weight;
     NsCause cause;
     const char *meaning;
-    Advice advice;
+    Trait trait;
 } signs[] = {
-#define NO_GPU NS_FAULT_ABSENT, NS_CAUSE_RESOURCES, "there is no usable GPU", ADVICE_NONE
-#define NO_MEMORY NS_FAULT_ENDED, NS_CAUSE_CRASH, "a task ran out of memory", ADVICE_NONE
-#define NOT_STARTED NS_FAULT_ENDED, NS_CAUSE_LAUNCH, "it could not be started", ADVICE_NONE
-#define NO_PROGRAM NS_FAULT_ABSENT, NS_CAUSE_LAUNCH, "its program is missing or not executable", ADVICE_NONE
-#define MISFIT NS_FAULT_ENDED, NS_CAUSE_LAUNCH, "the launcher does not fit the MPI library", ADVICE_LAUNCHER
+#define NO_GPU NS_FAULT_ABSENT, NS_CAUSE_RESOURCES, "there is no usable GPU", PLAIN
+#define NO_MEMORY NS_FAULT_ENDED, NS_CAUSE_CRASH, "a task ran out of memory", EXPLAINS_HANG
+#define NOT_STARTED NS_FAULT_ENDED, NS_CAUSE_LAUNCH, "it could not be started", PLAIN
+#define NO_PROGRAM NS_FAULT_ABSENT, NS_CAUSE_LAUNCH, "its program is missing or not executable", PLAIN
+#define MISFIT NS_FAULT_ENDED, NS_CAUSE_LAUNCH, "the launcher does not fit the MPI library", ADVISED
     {"shared libraries: libcuda.so.1", NO_GPU},
     {"no CUDA-capable device", NO_GPU},
     {"CUDA driver version is insufficient", NO_GPU},
@@ -32,8 +36,7 @@ static const struct {
     {"Invalid generic resource", NO_GPU},
     {"Error initializing device", NO_GPU},
     {"error while loading shared libraries", NS_FAULT_ENDED, NS_CAUSE_LAUNCH,
-     "a shared library is missing on the nodes (add it to the site's 'modules' or 'library_paths')",
-     ADVICE_NONE},
+     "a shared library is missing on the nodes (add it to the site's 'modules' or 'library_paths')", PLAIN},
     {"oom-kill", NO_MEMORY},
     {"oom_kill", NO_MEMORY},
     {"Out Of Memory", NO_MEMORY},
@@ -63,10 +66,10 @@ static const struct {
     {"apsched: ", NOT_STARTED},
     {"error occurred in MPI_Init", NOT_STARTED},
     {"Fatal error in MPI_Init", NOT_STARTED},
-    {"Invalid option [", NS_FAULT_ENDED, NS_CAUSE_CRASH, "this build of OSU refuses an option", ADVICE_NONE},
+    {"Invalid option [", NS_FAULT_ENDED, NS_CAUSE_CRASH, "this build of OSU refuses an option", PLAIN},
     {"MPI_ERR_WIN", NS_FAULT_ENDED, NS_CAUSE_CRASH,
      "the MPI library has no one-sided support here (Open MPI 4 over TCP needs pt2pt in OMPI_MCA_osc)",
-     ADVICE_NONE},
+     PLAIN},
 };
 
 /* Libraries print such words as mere warnings too, and what is absent can become a skip. */
@@ -80,14 +83,13 @@ static gboolean can_be_absent(const NsReading *reading, NsCause cause)
            (cause == NS_CAUSE_RESOURCES ? wants_gpu : *reading->out == '\0');
 }
 
-/* A node can be short of memory for a long time before anything is killed, so a hang is searched too. */
-static gboolean explain_by_sign(NsReading *reading, gboolean memory_only)
+static gboolean explain_by_sign(NsReading *reading, gboolean hung)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
         g_autofree char *line = ns_text_line_with(reading->err, signs[i].sign);
-        const gboolean advised = signs[i].advice == ADVICE_LAUNCHER;
+        const gboolean advised = signs[i].trait == ADVISED;
 
-        if (!line || (memory_only && !strstr(signs[i].meaning, "memory")) ||
+        if (!line || (hung && signs[i].trait != EXPLAINS_HANG) ||
             (signs[i].weight == NS_FAULT_ABSENT && !can_be_absent(reading, signs[i].cause)))
             continue;
         ns_reading_fault(reading, signs[i].weight, signs[i].cause, "%s: %s%s%s", signs[i].meaning, line,
