@@ -1,6 +1,6 @@
-#include "fixture/fixture.h"
 #include "command.h"
 #include "fixture/cache.h"
+#include "fixture/need.h"
 #include "options.h"
 #include "progress.h"
 #include "report/table.h"
@@ -25,77 +25,56 @@ static const GOptionEntry own_options[] = {
     {0},
 };
 
-/* One variant of one recipe, and all that a suite wants of it. */
-typedef struct {
-    const NsRecipe *recipe;
-    const NsMethod *method;
-    GPtrArray *binaries;
-    gboolean optional; /* every test that uses it is */
-} Need;
-
-static void clear_need(gpointer need)
+static void add_needs(GPtrArray *needs, const NsTest *test, const NsWorkshop *workshop)
 {
-    g_ptr_array_unref(((Need *)need)->binaries);
-}
-
-static Need *find_need(GArray *needs, const NsRecipe *recipe, const char *variant)
-{
-    const NsMethod *method = ns_recipe_method(recipe, variant);
-
-    NS_EACH_VALUE (Need, need, needs)
-        if (need->method == method)
-            return need;
-    g_array_append_vals(needs, &(Need){recipe, method, ns_words_new(), TRUE}, 1);
-    return &g_array_index(needs, Need, needs->len - 1);
-}
-
-static void add_needs(GArray *needs, const NsTest *test)
-{
-    NS_EACH (const char, variant, test->variants) {
-        Need *need = find_need(needs, test->recipe, variant);
-
-        need->optional &= test->optional;
+    NS_EACH (const char, variant, test->variants)
         NS_EACH (const NsBenchmark, benchmark, test->benchmarks)
-            g_ptr_array_add(need->binaries, ns_test_binary(test, benchmark));
-    }
+            ns_need_want(ns_needs_find(needs, test, variant, workshop), test, benchmark);
 }
 
 /* Prints what became of it. Returns FALSE if a test that is not optional could not run. */
-static gboolean meet_need(const Need *need, gboolean build, const NsWorkshop *workshop)
+static gboolean meet_need(NsNeed *need, gboolean build)
 {
-    g_autoptr(NsFixture) fixture = ns_fixture_open(need->recipe, need->method->variant, workshop);
-    g_autoptr(GError) error = NULL;
-
-    g_ptr_array_add(need->binaries, NULL);
-    if (build ? ns_fixture_build(fixture, NS_WORDS(need->binaries->pdata), &error)
-              : ns_fixture_fetch(fixture, &error)) {
-        g_autofree char *path = ns_fixture_path(fixture, need->binaries->pdata[0]);
+    if (build ? ns_need_build(need) : ns_fixture_fetch(need->fixture, &need->failure)) {
+        g_autofree char *path = ns_fixture_path(need->fixture, need->binaries->pdata[0]);
         g_autofree char *folder = g_path_get_dirname(path);
+        const char *fetched = need->method->archive ? "fetched" : "nothing to fetch";
 
         ns_progress_end();
-        printf("%s/%s: %s%s\n", need->method->name, need->method->variant,
-               build                   ? "ready in "
-               : need->method->archive ? "fetched"
-                                       : "nothing to fetch",
+        printf("%s/%s: %s%s\n", need->method->name, need->method->variant, build ? "ready in " : fetched,
                build ? folder : "");
         return TRUE;
     }
 
-    const gboolean skipped = need->optional && error->code == NS_ERROR_ABSENT;
-    g_autofree char *line =
-        g_strconcat(skipped ? "skipped the optional fixture " : "netsuite: fixture ", error->message, NULL);
+    const gboolean skipped = need->optional && need->failure->code == NS_ERROR_ABSENT;
+    g_autofree char *line = g_strconcat(skipped ? "skipped the optional fixture " : "netsuite: fixture ",
+                                        need->failure->message, NULL);
     ns_progress.say(line, FALSE, NULL);
     return skipped;
+}
+
+static int meet_needs(const GPtrArray *suites, gboolean build, const NsWorkshop *workshop)
+{
+    g_autoptr(GPtrArray) needs = ns_needs_new();
+    int status = NS_EXIT_PASS;
+
+    NS_EACH (const NsSuite, suite, suites)
+        NS_EACH (const NsTest, test, suite->tests)
+            if (test->recipe)
+                add_needs(needs, test, workshop);
+    if (needs->len == 0)
+        puts("no test uses a fixture");
+    NS_EACH (NsNeed, need, needs)
+        if (!ns_interrupted() && !meet_need(need, build))
+            status = NS_EXIT_ERROR;
+    return status;
 }
 
 static int prepare(char **sources, gboolean build, const NsSiteFile *site, const char *cache, GError **error)
 {
     g_autoptr(GPtrArray) suites = g_ptr_array_new_with_free_func((GDestroyNotify)ns_suite_free);
-    g_autoptr(GArray) needs = g_array_new(FALSE, FALSE, sizeof(Need));
     const NsSuiteOptions options = ns_option_suite(site);
-    int status = NS_EXIT_PASS;
 
-    g_array_set_clear_func(needs, clear_need);
     if (!*sources)
         return ns_fail(error, NS_ERROR_INPUT, "name a suite, as in `netsuite fixture %s osu`",
                        build ? "build" : "fetch");
@@ -105,9 +84,6 @@ static int prepare(char **sources, gboolean build, const NsSiteFile *site, const
         if (!suite)
             return NS_EXIT_USAGE;
         g_ptr_array_add(suites, suite);
-        NS_EACH (const NsTest, test, suite->tests)
-            if (test->recipe)
-                add_needs(needs, test);
     }
     ns_process_catch_signals();
     if (!ns_site_activate(site, NULL, error))
@@ -120,12 +96,7 @@ static int prepare(char **sources, gboolean build, const NsSiteFile *site, const
                                  .site = site,
                                  .toolchain = toolchain,
                                  .progress = ns_progress.say};
-    if (needs->len == 0)
-        puts("no test uses a fixture");
-    NS_EACH_VALUE (const Need, need, needs)
-        if (!ns_interrupted() && !meet_need(need, build, &workshop))
-            status = NS_EXIT_ERROR;
-    return status;
+    return meet_needs(suites, build, &workshop);
 }
 
 /* With no name, every entry is meant. */

@@ -3,7 +3,7 @@
 #include "run/session.h"
 
 /* Builds what the unfinished cases need and the cache lacks, and adds the builds to the run's facts.
- * A failure is kept for the cases that it concerns. */
+ * A failure is kept for the cases that it concerns. Call it at most once, before the others. */
 void ns_fixtures_build(NsSession *session);
 
 /* Returns NULL for a case that needs none. */

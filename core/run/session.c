@@ -96,6 +96,7 @@ NsSession *ns_session_new(const NsSuite *suite, const NsSiteFile *site, const Ns
                            .site = site,
                            .request = *request,
                            .observer = observer ? *observer : (NsObserver){0},
+                           .needs = ns_needs_new(),
                            .lost = ns_hostlist_new(),
                            .changes = json_object()};
     ns_scheduler_options_fill(&session->request.scheduler, &site->scheduler);
@@ -122,7 +123,7 @@ void ns_session_free(NsSession *session)
     ns_journal_free(session->journal);
     g_clear_pointer(&session->plan, g_array_unref);
     ns_run_free(session->run);
-    g_clear_pointer(&session->fixtures, g_hash_table_unref);
+    g_ptr_array_unref(session->needs);
     ns_topology_free(session->topology);
     ns_hostlist_free(session->lost);
     ns_hostlist_free(session->asked);

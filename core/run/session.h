@@ -1,6 +1,6 @@
 /* session.h: all that a run in progress has at hand. For core/run and core/doctor. */
 #pragma once
-#include "fixture/fixture.h"
+#include "fixture/need.h"
 #include "history/history.h"
 #include "launch/detect.h"
 #include "launch/pool.h"
@@ -22,7 +22,7 @@ typedef struct {
     char *one_sided[2]; /* for several hosts and for one; see ns_session_one_sided() */
     gboolean one_sided_known[2];
     NsWorkshop workshop;
-    GHashTable *fixtures; /* for run/fixtures.c */
+    GPtrArray *needs; /* NsNeed, for run/fixtures.c */
 
     NsHostlist *asked, *excluded; /* --hosts and --exclude; may be NULL */
     NsPoolRequest pool_request;
