@@ -70,6 +70,13 @@ static int meet_needs(const GPtrArray *suites, gboolean build, const NsWorkshop 
     return status;
 }
 
+/* Both shipped fixtures go by their names: `osu` is a suite too, and `smoke` uses nothing but the runner. */
+static const char *suite_for(const char *argument)
+{
+    return g_str_equal(argument, "runner") && !g_file_test(argument, G_FILE_TEST_IS_REGULAR) ? "smoke"
+                                                                                             : argument;
+}
+
 static int prepare(char **sources, gboolean build, const NsSiteFile *site, const char *cache, GError **error)
 {
     g_autoptr(GPtrArray) suites = g_ptr_array_new_with_free_func((GDestroyNotify)ns_suite_free);
@@ -79,7 +86,7 @@ static int prepare(char **sources, gboolean build, const NsSiteFile *site, const
         return ns_fail(error, NS_ERROR_INPUT, "name a suite, as in `netsuite fixture %s osu`",
                        build ? "build" : "fetch");
     for (; *sources; sources++) {
-        NsSuite *suite = ns_suite_load(*sources, &options, error);
+        NsSuite *suite = ns_suite_load(suite_for(*sources), &options, error);
 
         if (!suite)
             return NS_EXIT_USAGE;
@@ -216,14 +223,15 @@ static int fixture(char **arguments, GError **error)
 
 const NsCommand ns_command_fixture = {
     .name = "fixture",
-    .arguments = "fetch|build|list|prune [SUITE...|NAME...]",
+    .arguments = "fetch|build SUITE... | list|prune [NAME...]",
     .min_arguments = 1,
     .max_arguments = G_MAXUINT,
     .summary = "Fetch, build, list and prune the benchmarks in the cache",
     .description =
         "`fetch` downloads the archives that the suites need, and `build` also builds their binaries, so\n"
-        "that a login node can prepare for nodes with no internet. `list` shows the cache, and `prune`\n"
-        "removes what is unfinished or long unused; both may be narrowed to fixtures by name.",
+        "that a login node can prepare for nodes with no internet; `runner` in place of a suite means the\n"
+        "program behind the builtins. `list` shows the cache, and `prune` removes what is unfinished or\n"
+        "long unused; both may be narrowed to fixtures by name.",
     .example = "netsuite fixture build osu --cache /scratch/netsuite\nnetsuite fixture prune runner --all",
     .options = (const GOptionEntry *const[]){own_options, ns_vars_options, ns_cache_options, ns_site_options,
                                              ns_format_options, NULL},

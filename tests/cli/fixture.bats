@@ -72,6 +72,11 @@ entries() {
     run -0 "$NETSUITE_CACHE"/builds/*/bin/osu_latency
 }
 
+@test "the runner can be named in place of a suite" {
+    run -0 netsuite fixture fetch runner
+    [[ $output == "runner/cpu: nothing to fetch" ]]
+}
+
 @test "a wrong checksum shows both hashes, and nothing is unpacked or kept" {
     osu_suite "archive: 'http://$HOST/bench.tar.gz', sha256: '${SUM//?/0}'"
     run -3 netsuite fixture build suite.yaml
