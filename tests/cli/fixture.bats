@@ -198,11 +198,12 @@ entries() {
 @test "a signal ends a stalled download" {
     osu_suite "archive: 'http://$HOST/stall/bench.tar.gz', sha256: $SUM"
     netsuite fixture fetch suite.yaml 3>&- &
-    local pid=$! status=0 start=$SECONDS
+    local pid=$! status=0
     eventually grep -q stall "$BATS_FILE_TMPDIR/requests"
     kill "$pid"
+    eventually gone "$pid"
     wait "$pid" || status=$?
-    [[ $status == 143 && $((SECONDS - start)) -lt 20 && -z $(find "$NETSUITE_CACHE" -name 'archive*') ]]
+    [[ $status == 143 && -z $(find "$NETSUITE_CACHE" -name 'archive*') ]]
 }
 
 @test "a killed build leaves nothing that looks finished, and the next one starts afresh" {

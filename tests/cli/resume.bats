@@ -20,7 +20,7 @@ start_blocked() {
 
 @test "SIGHUP and SIGTERM together leave no task and a valid report" {
     start_blocked
-    kill -HUP "$netsuite" && kill -TERM "$netsuite"
+    for signal in STOP HUP TERM CONT; do kill "-$signal" "$netsuite"; done
     wait "$netsuite" || status=$?
     ((status == 129 || status == 143))
     gone "$(<pid)"
