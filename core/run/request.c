@@ -56,6 +56,45 @@ json_t *ns_request_encode(const NsRequest *request, const NsSuite *suite, const 
     return json;
 }
 
+static void add_option(GPtrArray *words, const char *key, const char *value)
+{
+    g_autofree char *name = g_strdelimit(g_strdup(key), "_", '-');
+
+    if (value)
+        ns_words_addf(words, "--%s%s%s", name, *value ? "=" : "", value);
+}
+
+char *ns_request_command(const NsRequest *request, const NsSuite *suite, const NsSiteFile *site,
+                         const char *folder)
+{
+    g_autofree char *suite_copy = g_build_filename(folder, NS_SUITE_FILE, NULL);
+    g_autofree char *limits_copy = g_build_filename(folder, NS_LIMITS_FILE, NULL);
+    GPtrArray *words = ns_words_new();
+
+    ns_words_extend(words, (const char *[]){"netsuite", "run", suite->path ? suite->path : suite_copy, NULL});
+    for (const char *const *pattern = request->only; pattern && *pattern; pattern++)
+        add_option(words, "only", *pattern);
+    for (const char *const *set = request->sets; set && *set; set++)
+        add_option(words, "set", *set);
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
+        const void *member = (const char *)request + members[i].offset;
+
+        if (members[i].type == TEXT)
+            add_option(words, members[i].key, *(const char *const *)member);
+        else if (members[i].type == FLAG)
+            add_option(words, members[i].key, *(const int *)member ? "" : NULL);
+        else if (*(const int *)member)
+            ns_words_addf(words, "--%s=%d", members[i].key, *(const int *)member);
+    }
+    add_option(words, "limits", suite->limits ? limits_copy : NULL);
+    add_option(words, "site", site->path);
+    add_option(words, "results", request->results);
+
+    g_auto(GStrv) argv = ns_words_end(words);
+    g_auto(GStrv) redacted = ns_words_redact(NS_WORDS(argv));
+    return ns_words_quote(NS_WORDS(redacted));
+}
+
 static void decode(NsStoredRequest *stored, const char *const *sets)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {

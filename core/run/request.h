@@ -21,6 +21,11 @@ typedef struct {
 /* Returns what `resume` needs to repeat the request, without the credentials in URLs. */
 json_t *ns_request_encode(const NsRequest *request, const NsSuite *suite, const NsSiteFile *site);
 
+/* Returns a shell command that makes the request anew. folder is that of a run of the suite, whose copies
+ * stand in for what is no file. The caller frees it. */
+char *ns_request_command(const NsRequest *request, const NsSuite *suite, const NsSiteFile *site,
+                         const char *folder);
+
 /* A stored request, with the suite and site that it was made with. */
 typedef struct {
     NsRequest request;

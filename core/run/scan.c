@@ -242,6 +242,20 @@ static json_t *notes_of(const NsAttempt *attempt)
     return notes;
 }
 
+/* Each launch follows from those before it, so only netsuite can repeat a scan. */
+static char *repeat_command(const Drive *drive)
+{
+    const NsSession *session = drive->session;
+    g_autofree char *hosts = ns_hostlist_format(drive->scan->hosts);
+    NsRequest request = session->request;
+
+    request.only = (const char *[]){drive->planned->test->name, NULL};
+    request.hosts = hosts;
+    request.nodes = NULL;
+    request.learn = FALSE;
+    return ns_request_command(&request, session->suite, session->site, session->run->folder);
+}
+
 /* Makes the last launch's attempt stand for the whole scan. */
 static NsAttempt *conclude(Drive *drive)
 {
@@ -263,6 +277,7 @@ static NsAttempt *conclude(Drive *drive)
     attempt->hosts = ns_hostlist_copy(scan->hosts);
     attempt->switches = ns_topology_span(drive->session->topology, scan->hosts);
     attempt->seconds = elapsed(drive);
+    attempt->repeat = repeat_command(drive);
     json_decref(attempt->details);
     attempt->details = details;
     ns_scan_to_details(scan, details);

@@ -32,3 +32,37 @@ load ../helpers
     holds "$output" '[.cases[] | select(.test == "scan" or .test == "osu-bandwidth").checks[].min | numbers]
         == [10000, 10000, 10000, 10000]'
 }
+
+# fake_launcher ENDING: stands in for a launcher and a runner that find the pair n1,n2 healthy, and then do that.
+fake_launcher() {
+    mkdir -p bin
+    cat >bin/aprun <<END
+#!/bin/sh
+printf '{"netsuite":1,"type":%s}\n' '"start","ranks":2,"hosts":["n1","n2"]' \\
+    '"pair","id":0,"bandwidth":[100,100],"latency":2' '"progress","rounds":1' '"end"'
+$1
+END
+    chmod +x bin/aprun
+    PATH=$PWD/bin:$PATH
+}
+
+@test "a scan that crashes after its last pair is no pass" {
+    fake_launcher 'exit 0'
+    run -0 netsuite scan --launcher aprun --hosts n1,n2
+    fake_launcher 'exit 139'
+    run -3 --separate-stderr netsuite scan --launcher aprun --hosts n1,n2 --format json
+    holds "$output" '.cases[0].cause == "crash" and .suspects == []'
+    run -3 netsuite report
+}
+
+@test "a scan's repeat line runs the whole scan again, with its options" {
+    fake_launcher 'exit 0'
+    run -1 --separate-stderr netsuite scan --launcher aprun --hosts n1,n2 --min-bandwidth 1GB/s --format json
+    run -1 sh -c "$(jq -r '.cases[0].repeat' <<<"$output")"
+    contains "$output" "below the limit 1000 MB/s"
+
+    run -1 netsuite run acceptance --launcher aprun --hosts n1,n2 --only scan --set min_bandwidth=2GB/s
+    run -1 --separate-stderr netsuite report --format json
+    run -1 sh -c "$(jq -r '.cases[0].repeat' <<<"$output")"
+    contains "$output" "below the limit 2000 MB/s"
+}
