@@ -81,22 +81,33 @@ static void judge_coverage(NsRun *run)
     g_ptr_array_add(run->results, result);
 }
 
-/* A suite may need fewer nodes than the run has, and its pass says nothing of the others. */
-static void note_idle_hosts(NsRun *run)
+static NsHostlist *hosts_used(const NsRun *run)
 {
-    g_autoptr(NsHostlist) known = ns_hostlist_new();
+    NsHostlist *used = ns_hostlist_new();
 
     NS_EACH (const NsResult, result, run->results)
         NS_EACH (const NsAttempt, attempt, result->attempts)
-            if (ns_hostlist_count(known) < ns_hostlist_count(run->hosts))
-                ns_hostlist_add_all(known, attempt->hosts);
-    if (ns_hostlist_count(known) == 0 || run->stop_cause || !run->ended)
-        return;
+            ns_hostlist_add_all(used, attempt->hosts);
+    return used;
+}
 
-    g_autoptr(NsHostlist) idle = ns_hostlist_without(run->hosts, known);
-    g_autofree char *names = ns_hostlist_format(idle);
-    if (*names && ns_hostlist_count(known) < ns_hostlist_count(run->hosts))
-        ns_words_addf(run->notes, "no case ran on %s; 'each', or `netsuite scan`, covers every node", names);
+/* The run stores the hosts that it was planned for, but `resume` may have been given others. A suite may also
+ * need fewer nodes than the run has, and its pass says nothing of the rest. */
+static void account_for_hosts(NsRun *run)
+{
+    g_autoptr(NsHostlist) used = hosts_used(run);
+    g_autoptr(NsHostlist) later = ns_hostlist_without(used, run->hosts);
+    g_autoptr(NsHostlist) idle = ns_hostlist_without(run->hosts, used);
+    g_autofree char *later_names = ns_hostlist_format(later), *idle_names = ns_hostlist_format(idle);
+
+    if (run->hosts && *later_names) {
+        ns_words_addf(run->notes, "the run was resumed on other nodes than it began with: %s", later_names);
+        ns_hostlist_free(run->hosts);
+        run->hosts = g_steal_pointer(&used);
+    } else if (*idle_names && ns_hostlist_count(used) && !run->stop_cause && run->ended) {
+        ns_words_addf(run->notes, "no case ran on %s; 'each', or `netsuite scan`, covers every node",
+                      idle_names);
+    }
 }
 
 static void judge_cases(const NsRun *run, gboolean (*wanted)(const NsResult *result))
@@ -122,6 +133,6 @@ void ns_judge_run(NsRun *run)
             assessor->name_suspects(result, run);
     }
     ns_suspects_from_cases(run);
-    note_idle_hosts(run);
+    account_for_hosts(run);
     judge_coverage(run);
 }

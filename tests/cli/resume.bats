@@ -43,6 +43,19 @@ start_blocked() {
     [[ $(xargs <ran) == "1 2 2 3" ]]
 }
 
+@test "a run that is resumed on another node names both" {
+    mkdir bin
+    printf '#!/bin/bash\nshift 6\nexec "$@"\n' >bin/aprun && chmod +x bin/aprun
+    export PATH=$PWD/bin:$PATH PBS_JOBID=1 PBS_NODEFILE=$PWD/nodes
+    echo n1 >nodes
+    start_blocked --launcher aprun
+    kill -TERM "$netsuite" && wait "$netsuite" || rm block
+    echo n2 >nodes
+    run -0 netsuite resume
+    contains "$output" "2 nodes (n[1-2])"
+    contains "$output" "resumed on other nodes than it began with: n2"
+}
+
 @test "a disk that fills ends the run, and resume repeats no stored case" {
     sed -i "s/\[1, 2, 3\]/[$(seq -s, 12)]/" suite.yaml
     run -3 bash -c 'ulimit -f 3 && exec netsuite run suite.yaml --launcher local'
