@@ -233,13 +233,28 @@ static char *last_lines(const char *text, guint lines)
     return g_strdup(start);
 }
 
+/* What the runner's records say is in the case's message and figures already. Consumes text. */
+static char *without_records(char *text)
+{
+    g_autofree char *whole = text;
+    g_auto(GStrv) lines = g_strsplit(whole, "\n", 0);
+    GString *rest = g_string_new(NULL);
+
+    for (char **line = lines; *line; line++)
+        if (!g_str_has_suffix(g_strchomp(*line), "}"))
+            g_string_append_printf(rest, "%s\n", *line);
+    return g_strchomp(g_string_free(rest, FALSE));
+}
+
 void ns_case_add_log_ends(GArray *fields, const NsRun *run, const NsResult *result, guint lines, gsize bytes)
 {
     for (guint stream = 0; stream < 2; stream++) {
         g_autofree char *path = ns_attempt_log(run, ns_result_last(result), stream);
         g_autofree char *end = path ? read_end(path, bytes) : NULL;
 
-        if (end)
+        if (end && stream == 0 && result->spec.kind == NS_KIND_BUILTIN)
+            end = without_records(end);
+        if (end && *end)
             ns_fields_take(fields, stream ? "stderr" : "stdout", last_lines(end, lines));
     }
 }

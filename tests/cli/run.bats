@@ -134,6 +134,15 @@ rates() {
     contains "$output" "the figures are for shared memory"
 }
 
+@test "a builtin's error shows what else it printed, and not its records" {
+    mkdir empty
+    printf '#!/bin/sh\necho from the launcher\nshift 4\nexec "$@"\n' >aprun && chmod +x aprun
+    suite "tests: {builtin: node-check}"
+    PATH=$PWD:$PATH NETSUITE_FSROOT=$PWD/empty run -3 netsuite run suite.yaml --launcher aprun --nodes 1
+    contains "$output" "stdout      from the launcher"
+    lacks "$output" '{"netsuite"'
+}
+
 @test "list shows the suites, the 33 benchmarks and the builtins" {
     run -0 netsuite list --format json
     holds "$output" '(.osu | length) == 33 and any(.suites[]; .name == "smoke") and all(.suites[]; .description != "")'
