@@ -1,7 +1,7 @@
 #include "plan/plan.h"
 
+#include "plan/layout.h"
 #include "plan/limits.h"
-#include "plan/shape.h"
 #include "util/array.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -69,7 +69,7 @@ static gboolean varies(const NsSweep *sweep)
 }
 
 /* The caller frees it. */
-static char *case_id(const Family *family, const NsShape *shape, const NsSizeRange *sizes)
+static char *case_id(const Family *family, const NsLayout *layout, const NsSizeRange *sizes)
 {
     const NsTest *test = family->test;
     GString *id = g_string_new(test->name);
@@ -78,9 +78,9 @@ static char *case_id(const Family *family, const NsShape *shape, const NsSizeRan
         g_string_append(g_string_append_c(id, '/'), family->name);
     if (family->on_device)
         g_string_append(g_string_append(id, "/variant="), family->variant);
-    g_string_append_printf(id, "/tasks=%u", shape->tasks);
+    g_string_append_printf(id, "/tasks=%u", layout->tasks);
     if (varies(&test->nodes) || varies(&test->tasks_per_node))
-        g_string_append_printf(id, "/nodes=%u", shape->nodes);
+        g_string_append_printf(id, "/nodes=%u", layout->nodes);
     if (sizes->from != NS_NO_SIZE)
         g_string_append_printf(id, "/size=%" G_GINT64_FORMAT, sizes->from);
     if (sizes->to != sizes->from)
@@ -113,7 +113,7 @@ static void pin(NsCase *spec, const NsHostlist *pool, NsEachMode each, guint ind
     spec->id = g_strdup_printf("%s/%s=%s", group, each == NS_EACH_PAIR ? "hosts" : "host", hosts);
 }
 
-static void find_obstacle(const Planner *planner, const Family *family, const NsShape *shape,
+static void find_obstacle(const Planner *planner, const Family *family, const NsLayout *layout,
                           NsPlanned *planned)
 {
     planned->skipped = TRUE;
@@ -122,25 +122,25 @@ static void find_obstacle(const Planner *planner, const Family *family, const Ns
     } else if (family->on_device && family->benchmark->buffers == NS_BUFFERS_HOST_ONLY) {
         planned->obstacle = g_strdup_printf("%s uses host memory in every variant", family->name);
     } else {
-        planned->obstacle = ns_shape_obstacle(shape, family->test, family->on_device, planner->options);
+        planned->obstacle = ns_layout_obstacle(layout, family->test, family->on_device, planner->options);
         planned->skipped = family->test->optional;
     }
 }
 
-static gboolean add_case(Planner *planner, const Family *family, const NsShape *shape,
+static gboolean add_case(Planner *planner, const Family *family, const NsLayout *layout,
                          const NsSizeRange *sizes, guint placement, GError **error)
 {
     const NsTest *test = family->test;
     g_autoptr(NsResult) result = ns_result_new();
     NsPlanned planned = {.result = result, .test = test, .benchmark = family->benchmark, .sizes = *sizes};
 
-    result->spec = (NsCase){.id = case_id(family, shape, sizes),
+    result->spec = (NsCase){.id = case_id(family, layout, sizes),
                             .test = test->name,
                             .kind = test->kind,
                             .benchmark = family->name,
                             .variant = family->variant,
-                            .tasks = shape->tasks,
-                            .nodes = shape->nodes,
+                            .tasks = layout->tasks,
+                            .nodes = layout->nodes,
                             .size = sizes->from == sizes->to ? sizes->from : NS_NO_SIZE};
     if (test->each)
         pin(&result->spec, planner->options->hosts, test->each, placement);
@@ -148,7 +148,7 @@ static gboolean add_case(Planner *planner, const Family *family, const NsShape *
         return FALSE;
     if (!select_case(planner, test, result->spec.id))
         return TRUE;
-    find_obstacle(planner, family, shape, &planned);
+    find_obstacle(planner, family, layout, &planned);
     g_array_append_val(planner->plan, planned);
     g_ptr_array_add(planner->run->results, g_steal_pointer(&result));
     return TRUE;
@@ -200,21 +200,21 @@ static GArray *sizes_for(const NsTest *test, const NsBenchmark *benchmark, GErro
 static gboolean add_family(Planner *planner, const Family *family, GError **error)
 {
     const NsTest *test = family->test;
-    g_autoptr(GArray) shapes =
-        ns_shapes_for(test, family->benchmark, family->on_device, planner->options, error);
-    g_autoptr(GArray) ranges = shapes ? sizes_for(test, family->benchmark, error) : NULL;
+    g_autoptr(GArray) layouts =
+        ns_layouts_for(test, family->benchmark, family->on_device, planner->options, error);
+    g_autoptr(GArray) ranges = layouts ? sizes_for(test, family->benchmark, error) : NULL;
     const guint copies = placements(planner, test);
 
     if (!ranges)
         return FALSE;
-    planner->count += (guint64)shapes->len * ranges->len * copies;
+    planner->count += (guint64)layouts->len * ranges->len * copies;
     if (planner->count > NS_MAX_CASES)
         return ns_node_fail(test->node, error, "with this test the suite passes the limit of %d cases",
                             NS_MAX_CASES);
-    NS_EACH_VALUE (const NsShape, shape, shapes)
+    NS_EACH_VALUE (const NsLayout, layout, layouts)
         NS_EACH_VALUE (const NsSizeRange, sizes, ranges)
             for (guint placement = 0; placement < copies; placement++)
-                if (!add_case(planner, family, shape, sizes, placement, error))
+                if (!add_case(planner, family, layout, sizes, placement, error))
                     return FALSE;
     return TRUE;
 }
