@@ -61,12 +61,14 @@ static guint default_tasks(const Arranger *arranger, guint nodes, guint per_node
 static void add_layout(Arranger *arranger, guint tasks, guint stated_nodes, guint per_node)
 {
     const NsTest *test = arranger->test;
-
     const guint by_density = per_node ? divide_up(tasks, per_node) : 0;
     NsLayout layout = {tasks, stated_nodes ? stated_nodes : by_density ? by_density : arranger->pool, FALSE};
 
     if (arranger->exact && stated_nodes &&
         (tasks < stated_nodes || (by_density && by_density != stated_nodes)))
+        return;
+    /* The case would vouch for a host that ran nothing. */
+    if (test->each && tasks < arranger->pool)
         return;
     layout.nodes = arranger->options->single_node ? 1 : MIN(layout.nodes, tasks);
     if (arranger->options->even_only)
@@ -126,7 +128,7 @@ static gboolean add_all(Arranger *arranger, GError **error)
             if (!add_task_counts(arranger, test->each ? arranger->pool : *nodes, *per_node, error))
                 return FALSE;
     }
-    return arranger->layouts->len || ns_node_fail(test->tasks.node, error,
+    return arranger->layouts->len || ns_node_fail(test->tasks.node ? test->tasks.node : test->node, error,
                                                   "these tasks do not fit the test's 'nodes', 'each' and "
                                                   "'tasks_per_node'; every node needs a task");
 }

@@ -52,6 +52,7 @@ static void test_shapes(void)
         {"osu: get_acc_latency, variant: [cpu, cuda]", 2, "2/2 2/2?"},
         {"osu: latency, each: node", 2, "2/1 2/1"},
         {"osu: latency, each: pair", 1, "2/2!"},
+        {"command: x, each: pair, tasks: {from: 1, to: max}", 2, "2/2 4/2 8/2"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -49,6 +49,7 @@ static void test_mistakes(void)
         {"tests: [{osu: multi_lat, tasks: [2, 3]}]", "an even number of tasks, not 3"},
         {"tests: [{osu: latency, nodes: 4}]", "use 'each'"},
         {"tests: [{osu: bcast, tasks: 2, nodes: 4}]", "every node needs a task"},
+        {"tests: [{builtin: node-check, each: pair}]", "every node needs a task"},
         {"tests: [{osu: bcast, tasks: {from: 8, to: 2}}]", "above its end"},
         {"tests: [{osu: bcast, tasks: $n}]", "declare it under 'vars'"},
         {"tests: [{osu: allreduce, sizes: 2}]", "multiples of 4 B"},
