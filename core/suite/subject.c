@@ -163,7 +163,7 @@ static gboolean read_variants(NsTest *test, GError **error)
             return ns_node_fail(item, error, "only OSU has an openacc variant; use cuda or rocm");
         add_once(test->variants, g_intern_static_string(ns_variant_names[index]));
     }
-    if (test->variants->len == 0 && test->recipe)
+    if (test->variants->len == 0 && applies)
         for (const char *const *name = ns_recipe_variants(test->recipe); *name; name++)
             add_once(test->variants, g_intern_string(*name));
     if (test->variants->len == 0)

@@ -88,6 +88,8 @@ static void test_ids(void)
                "p/tasks=2/hosts=n1,n2 p/tasks=2/hosts=n3,n4 p/tasks=2/hosts=n1,n5");
     assert_ids("tests: {name: p, command: x, tasks: 4, nodes: [2, 4]}", 4, NULL,
                "p/tasks=4/nodes=2 p/tasks=4/nodes=4");
+    assert_ids("{fixtures: {runner: {variant: cuda}}, tests: [{builtin: scan}, {builtin: latency}]}", 2, NULL,
+               "scan/scan/tasks=2 latency/latency/variant=cuda/tasks=2/size=8");
     assert_ids(tagged, 2, &(NsPlanOptions){.only = (const char *[]){"b", NULL}}, "b/tasks=1");
     assert_ids(tagged, 2, &(NsPlanOptions){.only = (const char *[]){"bibw", NULL}},
                "a/bibw/tasks=2/size=4194304");
