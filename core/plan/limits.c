@@ -80,6 +80,14 @@ static gboolean allows_word(char *const *words, const char *word)
     return !words || ns_keyword_index(word, NS_WORDS(words)) >= 0;
 }
 
+static gboolean allows_benchmark(const NsExpect *expect, const NsPlanned *planned)
+{
+    const char *group = planned->benchmark->group;
+
+    return allows_word(expect->benchmarks, ns_bare_benchmark(planned->result->spec.benchmark)) ||
+           (group && allows_word(expect->benchmarks, group));
+}
+
 static gboolean any_up_to(const GArray *values, guint ceiling)
 {
     NS_EACH_VALUE (const gint64, value, values)
@@ -152,8 +160,7 @@ static Use apply_expect(const NsExpect *expect, const NsPlanned *planned)
     gboolean sized = !expect->sizes;
 
     if (!ns_test_metric(planned->test, planned->benchmark, expect->limit.metric) ||
-        !allows_word(expect->benchmarks, ns_bare_benchmark(spec->benchmark)) ||
-        !allows_word(expect->variants, spec->variant))
+        !allows_benchmark(expect, planned) || !allows_word(expect->variants, spec->variant))
         return UNUSED;
     if (fits && !expect->sizes)
         add_limit(spec, expect->limit, any_size ? NS_NO_SIZE : spec->size);

@@ -222,11 +222,9 @@ static gboolean add_family(Planner *planner, const Family *family, GError **erro
 static gboolean add_test(Planner *planner, const NsTest *test, GError **error)
 {
     NS_EACH (const NsBenchmark, benchmark, test->benchmarks) {
-        g_autofree char *program = benchmark->name ? NULL : g_path_get_basename(test->words[0]);
-
         NS_EACH (const char, variant, test->variants) {
-            const Family family = {test, benchmark, program ? g_intern_string(program) : benchmark->name,
-                                   variant, strcmp(variant, "cpu") != 0};
+            const Family family = {test, benchmark, ns_test_benchmark_name(test, benchmark), variant,
+                                   strcmp(variant, "cpu") != 0};
 
             if (!add_family(planner, &family, error))
                 return FALSE;

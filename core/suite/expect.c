@@ -1,5 +1,6 @@
 #include "suite/expect.h"
 
+#include "suite/recipe.h"
 #include "suite/sweep.h"
 #include "util/array.h"
 #include "util/text.h"
@@ -150,6 +151,16 @@ static gboolean read_numbers(const NsNode *node, gboolean sizes, GArray **values
     return TRUE;
 }
 
+static gboolean read_variants(const NsNode *node, char ***variants, GError **error)
+{
+    int index = 0;
+
+    for (guint i = 0; i < ns_node_items(node); i++)
+        if (!ns_node_choice(ns_node_item(node, i), "variant", ns_variant_names, &index, error))
+            return FALSE;
+    return ns_node_words(node, variants, error);
+}
+
 gboolean ns_expect_parse(const NsNode *node, const NsMetric *metric, NsExpect *expect, GError **error)
 {
     const NsNode *where = ns_node_get(node, "where");
@@ -159,7 +170,7 @@ gboolean ns_expect_parse(const NsNode *node, const NsMetric *metric, NsExpect *e
     if (!ns_limit_parse(node, metric, &expect->limit, error) ||
         (where && !ns_node_check_map(where, "'where'", ns_where_keys, error)) ||
         !ns_node_words(ns_node_get(where, "benchmark"), &expect->benchmarks, error) ||
-        !ns_node_words(ns_node_get(where, "variant"), &expect->variants, error) ||
+        !read_variants(ns_node_get(where, "variant"), &expect->variants, error) ||
         !ns_node_text(ns_node_get(where, "device"), &device, error))
         return FALSE;
     expect->limit.device = g_intern_string(device);

@@ -83,6 +83,33 @@ static gboolean read_tests(NsSuite *suite, const NsNode *root, GError **error)
     return TRUE;
 }
 
+/* Returns what `where` may call a benchmark in this suite. */
+static char **benchmark_names(const NsSuite *suite)
+{
+    g_auto(GStrv) osu = ns_benchmark_names(NS_KIND_OSU), builtins = ns_benchmark_names(NS_KIND_BUILTIN);
+    GPtrArray *names = ns_words_new();
+
+    ns_words_extend(names, NS_WORDS(osu));
+    ns_words_extend(names, NS_WORDS(builtins));
+    NS_EACH (const NsTest, test, suite->tests)
+        if (test->kind == NS_KIND_COMMAND)
+            ns_words_add(names, ns_bare_benchmark(ns_test_benchmark_name(test, &ns_command_benchmark)));
+    return ns_words_end(names);
+}
+
+/* A misspelt name beside a right one would leave its cases without their limit. */
+static gboolean check_benchmark_names(const NsSuite *suite, GError **error)
+{
+    g_auto(GStrv) known = benchmark_names(suite);
+
+    NS_EACH (const NsTest, test, suite->tests)
+        NS_EACH_VALUE (const NsExpect, expect, test->expects)
+            for (char **name = expect->benchmarks; name && *name; name++)
+                if (ns_keyword_choose(*name, NS_WORDS(known), "benchmark", error) < 0)
+                    return ns_node_blame(ns_node_get(ns_node_get(expect->node, "where"), "benchmark"), error);
+    return TRUE;
+}
+
 static gboolean read_limits(NsSuite *suite, const NsNode *node, const char *instead, GError **error)
 {
     const char *written = NULL;
@@ -109,6 +136,7 @@ static gboolean read_suite(NsSuite *suite, const NsSuiteOptions *options, GError
            ns_node_text(ns_node_get(root, "description"), &suite->description, error) &&
            ns_node_flag(ns_node_get(root, "whole_set"), &suite->whole_set, error) &&
            read_fixtures(suite, ns_node_get(root, "fixtures"), error) && read_tests(suite, root, error) &&
+           check_benchmark_names(suite, error) &&
            read_limits(suite, ns_node_get(root, "limits"), options->limits, error);
 }
 

@@ -304,6 +304,13 @@ void ns_test_free(NsTest *test)
     g_free(test);
 }
 
+const char *ns_test_benchmark_name(const NsTest *test, const NsBenchmark *benchmark)
+{
+    g_autofree char *program = benchmark->name ? NULL : g_path_get_basename(test->words[0]);
+
+    return program ? g_intern_string(program) : benchmark->name;
+}
+
 char *ns_test_binary(const NsTest *test, const NsBenchmark *benchmark)
 {
     if (test->kind == NS_KIND_OSU)

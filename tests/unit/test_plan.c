@@ -162,6 +162,17 @@ static void test_limits(void)
     assert_contains(planning->run->notes->pdata[0], "line 9 of the suite matches no case on these nodes");
 }
 
+static void test_where_benchmark(void)
+{
+    g_autoptr(Planning) planning = plan_text(
+        "defaults: {expect: {metric: latency, max: 1, where: {benchmark: [collective, osu_latency, mine]}}}\n"
+        "tests: [{osu: [bcast, latency, put_latency]}, {command: ./mine, metrics: {latency: (.)}}]\n",
+        2, NULL);
+
+    for (guint i = 0; i < 4; i++)
+        g_assert_true((planned_at(planning, i)->result->spec.limits == NULL) == (i == 2));
+}
+
 static void test_demand(void)
 {
     static const struct {
@@ -222,6 +233,7 @@ int main(int argc, char **argv)
     g_test_add_func("/plan/groups", test_groups);
     g_test_add_func("/plan/vars-anchors-defaults", test_vars_anchors_defaults);
     g_test_add_func("/plan/limits", test_limits);
+    g_test_add_func("/plan/where-benchmark", test_where_benchmark);
     g_test_add_func("/plan/demand", test_demand);
     g_test_add_func("/plan/sweep-properties", test_sweep_properties);
     return g_test_run();

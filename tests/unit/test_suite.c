@@ -84,6 +84,10 @@ static void test_mistakes(void)
          "can match no case"},
         {"tests: [{osu: [bw, latency], expect: {metric: latency, max: 1, where: {benchmark: bw}}}]",
          "can match no case"},
+        {"tests: {osu: pt2pt, expect: {metric: bandwidth, min: 1, where: {benchmark: [bw, bibv]}}}",
+         "did you mean 'bibw'?"},
+        {"tests: {osu: bw, expect: {metric: bandwidth, min: 1, where: {variant: [cpu, cdua]}}}",
+         "did you mean 'cuda'?"},
         {"defaults: {expect: {metric: latncy, max: 1}}\ntests: [{osu: latency}]", "can match no case"},
     };
 
