@@ -10,7 +10,7 @@ static const NsKeyHelp suite[] = {
     {"defaults", "defaults", "Keys for every test that does not state them"},
     {"anchors", "anything", "A place for YAML anchors"},
     {"whole_set", "flag", "The user must name the nodes to judge"},
-    {"limits", "text+", "A file of limits, as `netsuite baseline` writes it"},
+    {"limits", "text", "A file of limits, as `netsuite baseline` writes it"},
     {"tests", "test+", "The tests, in the order in which they run"},
     {0},
 };

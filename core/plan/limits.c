@@ -26,9 +26,14 @@ static gboolean index_file(NsLimitBook *book, GError **error)
                                        "max",  "reference", "tolerance", "severity", NULL};
     const NsNode *entries = file_entries(book->suite);
 
-    if (book->suite->limits &&
-        !ns_node_check_map(ns_document_root(book->suite->limits), "a limits file", file_keys, error))
+    if (!book->suite->limits)
+        return TRUE;
+
+    const NsNode *root = ns_document_root(book->suite->limits);
+    if (!ns_node_check_map(root, "a limits file", file_keys, error))
         return FALSE;
+    if (ns_node_items(entries) == 0)
+        return ns_node_fail(root, error, "the file has no limits; `netsuite baseline` writes some");
     for (guint i = 0; i < ns_node_items(entries); i++) {
         const NsNode *entry = ns_node_item(entries, i);
         const char *id = NULL;

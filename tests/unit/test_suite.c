@@ -95,6 +95,14 @@ static void test_mistakes(void)
         assert_refused(cases[i][0], cases[i][1]);
 }
 
+static void test_empty_limits_file(void)
+{
+    g_autoptr(Planning) planning = plan_text("{limits: /dev/null, tests: {osu: bw}}", 2, NULL);
+
+    g_assert_error(planning->error, NS_ERROR, NS_ERROR_INPUT);
+    assert_contains(planning->error->message, "/dev/null:1:1: the file has no limits");
+}
+
 static void test_limits_of_size(void)
 {
     g_autofree char *deep = g_strnfill(100000, '[');
@@ -127,6 +135,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/suite/place", test_place);
     g_test_add_func("/suite/mistakes", test_mistakes);
+    g_test_add_func("/suite/empty-limits-file", test_empty_limits_file);
     g_test_add_func("/suite/limits-of-size", test_limits_of_size);
     return g_test_run();
 }
