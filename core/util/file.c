@@ -106,8 +106,11 @@ gboolean ns_file_replace(const char *path, NsFillFunc fill, const void *data, GE
     g_autofree char *linked = realpath(path, NULL);
     const char *target = linked ? linked : path;
     g_autofree char *temporary = g_strconcat(target, ".XXXXXX", NULL);
-    const int fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, exists ? (int)(old.st_mode & 0777) : 0666);
+    const int fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, exists ? 0600 : 0666);
 
+    /* Whoever could read the old file can read the new one, whatever the umask. */
+    if (exists && fd >= 0)
+        fchmod(fd, old.st_mode & 0777);
     if (fill_and_close(fd, fill, data) && rename(temporary, target) == 0)
         return TRUE;
     ns_fail_errno(error, "cannot write %s", path);

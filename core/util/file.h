@@ -19,7 +19,7 @@ gboolean ns_folder_make(const char *path, GError **error); /* with its parents *
 gboolean ns_path_is_stream(const char *path);
 
 /* Calls fill on a temporary file that then takes path's place, so a reader sees the old file or the whole
- * new one. A stream is appended to instead. */
+ * new one, with the same mode. A stream is appended to instead. */
 typedef void (*NsFillFunc)(FILE *out, const void *data);
 gboolean ns_file_replace(const char *path, NsFillFunc fill, const void *data, GError **error);
 gboolean ns_file_replace_text(const char *path, const char *text, GError **error);
