@@ -53,22 +53,27 @@ static Offer offer_for_arguments(const NsCommand *command)
     return offer_for(command->arguments ? command->arguments : "", "");
 }
 
-static const char bash_start[] = "# bash completion for netsuite\n"
-                                 "_netsuite() {\n"
-                                 "    local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - "
-                                 "1]} options='' words='' paths=''\n"
-                                 "    # bash splits --option=value at the sign.\n"
-                                 "    if [[ $word == = ]]; then word=''; elif [[ $before == = ]]; then "
-                                 "before=${COMP_WORDS[COMP_CWORD - 2]}; fi\n"
-                                 "    local command=${COMP_WORDS[1]}\n"
-                                 "    ((COMP_CWORD > 1)) || command=help\n"
-                                 "    case $command in\n";
+static const char bash_start[] =
+    "# bash completion for netsuite\n"
+    "_netsuite() {\n"
+    "    local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]}\n"
+    "    local command=${COMP_WORDS[1]} options='' words='' paths=''\n"
+    "    # bash splits --option=value at the sign.\n"
+    "    if [[ $word == = ]]; then\n"
+    "        word=''\n"
+    "    elif [[ $before == = ]]; then\n"
+    "        before=${COMP_WORDS[COMP_CWORD - 2]}\n"
+    "    fi\n"
+    "    ((COMP_CWORD > 1)) || command=help\n"
+    "    case $command in\n";
 
 static const char bash_end[] = "    esac\n"
                                "    [[ $word != -* ]] || words=$options paths=''\n"
                                "    [[ -z $paths ]] || compopt -o filenames 2>/dev/null\n"
-                               "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\"; [[ -z "
-                               "$paths ]] || compgen \"$paths\" -- \"$word\")\n"
+                               "    mapfile -t COMPREPLY < <(\n"
+                               "        compgen -W \"$words\" -- \"$word\"\n"
+                               "        [[ -z $paths ]] || compgen \"$paths\" -- \"$word\"\n"
+                               "    )\n"
                                "}\n"
                                "complete -F _netsuite netsuite\n";
 
@@ -167,16 +172,22 @@ static void put_zsh_command(FILE *out, const NsCommand *command)
 
 void ns_write_zsh_completion(FILE *out, const void *unused G_GNUC_UNUSED)
 {
-    fputs(
-        "#compdef netsuite\nif ((CURRENT == 2)) || [[ $words[2] == help ]]; then\n    local -a subcommands=(",
-        out);
+    fputs("#compdef netsuite\n"
+          "if ((CURRENT == 2)) || [[ $words[2] == help ]]; then\n"
+          "    local -a subcommands=(",
+          out);
     for (const NsCommand *const *command = ns_commands; *command; command++) {
         g_autofree char *entry = g_strconcat((*command)->name, ":", (*command)->summary, NULL);
 
         put_zsh_word(out, entry);
     }
-    fputs(")\n    _describe command subcommands\n    return\nfi\nshift words\n((CURRENT--))\ncase $words[1] "
-          "in\n",
+    fputs(")\n"
+          "    _describe command subcommands\n"
+          "    return\n"
+          "fi\n"
+          "shift words\n"
+          "((CURRENT--))\n"
+          "case $words[1] in\n",
           out);
     for (const NsCommand *const *command = ns_commands; *command; command++)
         put_zsh_command(out, *command);

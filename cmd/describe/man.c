@@ -22,6 +22,8 @@ static const char overview_end[] =
 /* Writes text so that roff shows it as it is, except that `code` becomes bold. */
 static void put_text(FILE *out, const char *text)
 {
+    static const char *const escapes[] = {
+        ['-'] = "\\-", ['\\'] = "\\e", ['\''] = "\\(aq", ['~'] = "\\(ti", ['"'] = "\\(dq"};
     gboolean bold = FALSE;
 
     for (const char *at = text; *at; at = g_utf8_offset_to_pointer(at, 1)) {
@@ -31,13 +33,8 @@ static void put_text(FILE *out, const char *text)
             fputs("\\&.", out);
         else if (c == '`')
             fputs((bold = !bold) ? "\\fB" : "\\fR", out);
-        else if (c == '-' || c == '\\' || c == '\'' || c == '~' || c == '"')
-            fputs(c == '-'    ? "\\-"
-                  : c == '\\' ? "\\e"
-                  : c == '\'' ? "\\(aq"
-                  : c == '~'  ? "\\(ti"
-                              : "\\(dq",
-                  out);
+        else if (c < G_N_ELEMENTS(escapes) && escapes[c])
+            fputs(escapes[c], out);
         else
             fprintf(out, c < 0x80 ? "%c" : "\\[u%04X]", c);
     }

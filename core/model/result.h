@@ -97,6 +97,9 @@ const NsAttempt *ns_result_last(const NsResult *result);
 /* Returns the last attempt's hosts, or else the planned ones, or NULL. */
 const NsHostlist *ns_result_hosts(const NsResult *result);
 
+/* Tells whether the case was planned with a limit of that kind. */
+gboolean ns_result_has_limit_of(const NsResult *result, NsLimitKind kind);
+
 /* Tells whether the case was held to at least one bound that could have failed it. */
 gboolean ns_result_had_limit(const NsResult *result);
 
@@ -112,5 +115,3 @@ void ns_result_set_baseline(NsResult *result, const NsBaseline *baseline);
 /* Tells whether one of the patterns, in which * and ? are wildcards, matches some whole parts of a case's id
  * between its slashes. NULL patterns select every case. */
 gboolean ns_case_selected(const char *id, const char *const *patterns);
-
-gboolean ns_result_has_limit_of(const NsResult *result, NsLimitKind kind);

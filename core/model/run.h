@@ -8,11 +8,10 @@ extern const char *const ns_suspect_kind_names[];
 
 typedef struct {
     NsSuspectKind kind;
-    NsHostlist *hosts; /* for a switch, the tested hosts behind it */
-    const char *name;  /* the device or switch, interned; or NULL */
-    const char
-        *direction; /* "send", "receive" or "both", interned; NULL if unknown. A pair's is its first host's */
-    char *evidence; /* "slow with 3 of 3 partners, 74% of the median" */
+    NsHostlist *hosts;     /* for a switch, the tested hosts behind it */
+    const char *name;      /* the device or switch, interned; or NULL */
+    const char *direction; /* "send", "receive" or "both" (for a pair, its first host's), interned; or NULL */
+    char *evidence;        /* "slow with 3 of 3 partners, 74% of the median" */
 } NsSuspect;
 
 /* A node that was asked for and not tested. Both strings are interned. */

@@ -52,7 +52,6 @@ static gboolean select_case(const Planner *planner, const NsTest *test, const ch
 
     for (guint i = 0; only && only[i]; i++) {
         const char *const one[] = {only[i], NULL};
-
         const gboolean too_soon = planner->options->provisional && test->each && strstr(only[i], "host");
 
         if (too_soon || test_selected(test, one) || ns_case_selected(id, one))
@@ -320,10 +319,10 @@ guint ns_planned_confirmations(const NsPlanned *planned)
 {
     if (planned->test->confirm != NS_UNSET)
         return planned->test->confirm;
-    NS_EACH_VALUE (const NsLimit, limit, planned->result->spec.limits)
-        if (limit->kind != NS_LIMIT_FIXED)
-            return BASELINE_CONFIRMATIONS;
-    return 0;
+    return ns_result_has_limit_of(planned->result, NS_LIMIT_HISTORY) ||
+                   ns_result_has_limit_of(planned->result, NS_LIMIT_PEERS)
+               ? BASELINE_CONFIRMATIONS
+               : 0;
 }
 
 double ns_plan_longest(const GArray *plan)

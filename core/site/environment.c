@@ -13,8 +13,8 @@ enum { MODULE_SECONDS = 120, STATUS_NO_MODULES = 90 };
 static const char load_script[] =
     "if ! type module >/dev/null 2>&1; then\n"
     "    for init in \"$MODULESHOME/init/bash\" /etc/profile.d/modules.sh /etc/profile.d/*lmod.sh \\\n"
-    "            /usr/share/modules/init/bash /usr/share/Modules/init/bash "
-    "/opt/cray/pe/modules/default/init/bash; do\n"
+    "            /usr/share/modules/init/bash /usr/share/Modules/init/bash \\\n"
+    "            /opt/cray/pe/modules/default/init/bash; do\n"
     "        [ -r \"$init\" ] && . \"$init\" >/dev/null 2>&1 && type module >/dev/null 2>&1 && break\n"
     "    done\n"
     "fi\n"

@@ -106,8 +106,7 @@ static void find_library(NsToolchain *toolchain)
     }
 }
 
-/* "gcc (Debian 12.2.0-14) 12.2.0" gives "gcc 12.2.0"; "Cray clang version 15.0.1 (a1b2)", "Cray
- * clang 15.0.1". */
+/* "gcc (Debian 12.2.0-14) 12.2.0" gives "gcc 12.2.0", and "clang version 15.0.1 (a1b2)" "clang 15.0.1". */
 static char *compiler_name(const char *banner)
 {
     g_auto(GStrv) pieces = g_regex_split_simple(" ?\\([^)\\n]*\\)| version\\b", banner, G_REGEX_RAW, 0);

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <yaml.h>
 
-enum { BYTES_PER_NODE = 64, MAX_QUOTED_LINE = 200 };
+enum { MAX_QUOTED_LINE = 200 };
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(yaml_parser_t, yaml_parser_delete)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(yaml_event_t, yaml_event_delete)
@@ -226,7 +226,7 @@ static gboolean load_scalar(const Loader *loader, const yaml_event_t *event, Tre
 
     node->text = ns_document_keep_text(loader->document, text);
     tree->node = node;
-    tree->weight += event->data.scalar.length / BYTES_PER_NODE;
+    tree->weight += event->data.scalar.length / NS_BYTES_PER_NODE;
     return strlen(text) == event->data.scalar.length || ns_node_fail(node, error, "text cannot hold a NUL");
 }
 
@@ -288,7 +288,7 @@ static gboolean load_stream(Loader *loader, GError **error)
 
         if (!next_event(loader, &event, error) || (at_root && !load_tree(loader, &event, 0, &tree, error)))
             return FALSE;
-        if (!tree.node || (tree.node->kind == NS_NODE_SCALAR && !*tree.node->text))
+        if (!tree.node || ns_node_is_blank(tree.node))
             continue;
         if (document->root)
             return ns_node_fail(tree.node, error,

@@ -5,6 +5,7 @@
 #define NS_MAX_FILE_SIZE (16 << 20)
 #define NS_MAX_NESTING 32
 #define NS_MAX_NODES 2000000 /* counting an alias as all that it stands for */
+#define NS_BYTES_PER_NODE 64 /* long text counts as several */
 
 /* name is what errors call the file. An empty file is an empty map. */
 NsDocument *ns_document_parse(const char *name, const char *bytes, gsize length, GError **error);

@@ -30,15 +30,14 @@ gboolean ns_node_blame(const NsNode *node, GError **error)
     return bare && ns_node_fail(node, error, "%s", bare->message);
 }
 
-/* `key:` with nothing after it stands for an empty list or map. */
-static gboolean is_blank(const NsNode *node)
+gboolean ns_node_is_blank(const NsNode *node)
 {
-    return node->kind == NS_NODE_SCALAR && *node->text == '\0';
+    return node && node->kind == NS_NODE_SCALAR && *node->text == '\0';
 }
 
 gboolean ns_node_check_map(const NsNode *node, const char *what, const char *const *known, GError **error)
 {
-    if (node->kind != NS_NODE_MAP && !is_blank(node))
+    if (node->kind != NS_NODE_MAP && !ns_node_is_blank(node))
         return ns_node_fail(node, error, "%s must be a map of keys and values, like {%s: ...}", what,
                             known && *known ? *known : "name");
     for (guint i = 0; known && i < node->count; i++) {
@@ -67,7 +66,7 @@ const NsNode *ns_node_get(const NsNode *map, const char *key)
 
 guint ns_node_items(const NsNode *node)
 {
-    if (!node || is_blank(node))
+    if (!node || ns_node_is_blank(node))
         return 0;
     return node->kind == NS_NODE_LIST ? node->count : 1;
 }
@@ -87,7 +86,7 @@ static gboolean check_scalar(const NsNode *node, GError **error)
 static gboolean check_filled(const NsNode *node, GError **error)
 {
     return check_scalar(node, error) &&
-           (!is_blank(node) ||
+           (!ns_node_is_blank(node) ||
             ns_node_fail(node, error, "the value is missing; give one, or remove the key"));
 }
 

@@ -34,6 +34,9 @@ gboolean ns_node_check_map(const NsNode *node, const char *what, const char *con
 /* Returns the value of a key, compared as a keyword (util/text.h); NULL if it is absent or map is NULL. */
 const NsNode *ns_node_get(const NsNode *map, const char *key);
 
+/* Tells whether node is that of `key:` with nothing after it, which also stands for an empty list or map. */
+gboolean ns_node_is_blank(const NsNode *node);
+
 /* Where a list is expected, one value will do: any other node is its own only item. NULL has none. */
 guint ns_node_items(const NsNode *node);
 const NsNode *ns_node_item(const NsNode *node, guint index);

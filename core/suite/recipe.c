@@ -36,7 +36,7 @@ static const NsNode *stated(const NsNode *map, const char *key)
 {
     const NsNode *node = ns_node_get(map, key);
 
-    return node && node->kind == NS_NODE_SCALAR && *node->text == '\0' ? NULL : node;
+    return ns_node_is_blank(node) ? NULL : node;
 }
 
 static const NsNode *lookup_within(const Layers *layers, int end, const char *key)
@@ -89,7 +89,7 @@ static gboolean read_sha256(const NsNode *node, NsMethod *method, GError **error
 static gboolean choose_release(const Layers *layers, const NsNode *releases, NsMethod *method,
                                const NsNode **sha256, GError **error)
 {
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    g_autoptr(GString) known = g_string_new(NULL);
 
     for (guint i = 0; i < releases->count; i++) {
         if (strcmp(releases->keys[i]->text, method->version) == 0) {
@@ -97,14 +97,11 @@ static gboolean choose_release(const Layers *layers, const NsNode *releases, NsM
             g_clear_pointer(&method->version_text, g_regex_unref);
             return TRUE;
         }
-        g_ptr_array_add(known, (gpointer)(guintptr)releases->keys[i]->text);
+        g_string_append_printf(known, "%s%s", i ? ", " : "", releases->keys[i]->text);
     }
-    g_ptr_array_add(known, NULL);
-
-    g_autofree char *list = g_strjoinv(", ", (char **)known->pdata);
     return ns_node_fail(lookup(layers, "version"), error,
                         "%s %s is not a known release; add its 'sha256', or use one of: %s", method->name,
-                        method->version, list);
+                        method->version, known->str);
 }
 
 static gboolean locate_archive(const NsNode *node, const char *folder, NsMethod *method, GError **error)
@@ -315,7 +312,7 @@ static gboolean load_shipped(Layers *layers, NsRecipe *recipe, GError **error)
     const NsNode *node = layers->maps[USER];
     int index = ns_keyword_index(recipe->name, ns_shipped_recipes);
 
-    if (index >= 0 && node && node->kind == NS_NODE_SCALAR && *node->text == '\0')
+    if (index >= 0 && ns_node_is_blank(node))
         layers->maps[USER] = NULL;
     if (!check_keys(layers->maps[USER], error) ||
         !ns_node_choice(lookup(layers, "extends"), "shipped recipe", ns_shipped_recipes, &index, error))

@@ -158,9 +158,10 @@ char **ns_shipped_suites(void)
     GPtrArray *names = ns_words_new();
 
     for (const NsResource *resource = ns_resources; resource->path; resource++) {
-        const char *name = resource->path + strlen("suites/");
+        const char *name =
+            g_str_has_prefix(resource->path, "suites/") ? strchr(resource->path, '/') + 1 : NULL;
 
-        if (g_str_has_prefix(resource->path, "suites/"))
+        if (name)
             ns_words_addf(names, "%.*s", (int)strcspn(name, "."), name);
     }
     return ns_words_end(names);
@@ -190,10 +191,11 @@ NsSuite *ns_suite_load(const char *source, const NsSuiteOptions *options, GError
     /* A pipe, as from <(...), has no folder to speak of. */
     g_autofree char *folder = g_file_test(source, G_FILE_TEST_IS_REGULAR) ? g_path_get_dirname(source) : NULL;
     g_autofree char *name = g_path_get_basename(source);
+    char *extension = strrchr(name + 1, '.');
     NsSuiteOptions filled = *options;
 
-    if (strrchr(name, '.') > name)
-        *strrchr(name, '.') = '\0';
+    if (extension)
+        *extension = '\0';
     filled.folder = options->folder ? options->folder : folder;
     filled.name = options->name ? options->name : name;
 

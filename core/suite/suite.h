@@ -14,8 +14,8 @@ typedef struct {
     GPtrArray *tests;        /* NsTest */
 
     NsDocument *document;
-    NsDocument *limits; /* a file of limits by case id; may be NULL */
-    GPtrArray *other_documents;
+    NsDocument *limits;         /* a file of limits by case id; may be NULL */
+    GPtrArray *other_documents; /* those that hold the values of --set */
 } NsSuite;
 
 extern const char *const ns_suite_keys[];

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { BYTES_PER_NODE = 64 };
-
 /* Returns the name that the `$` at text refers to and sets *end to what follows it, or returns NULL. */
 static char *reference_at(const char *text, const char **end)
 {
@@ -56,7 +54,7 @@ static const char *text_of(const char *name, void *data)
 /* Counts a tree that is used once more. Returns FALSE as soon as that is too much. */
 static gboolean weigh(Scope *scope, const NsNode *node, guint depth)
 {
-    scope->weight += 1 + (node->text ? strlen(node->text) / BYTES_PER_NODE : 0);
+    scope->weight += 1 + (node->text ? strlen(node->text) / NS_BYTES_PER_NODE : 0);
     for (guint i = 0; i < node->count; i++)
         if (!weigh(scope, node->values[i], depth + 1))
             return FALSE;

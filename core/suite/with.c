@@ -135,7 +135,7 @@ char **ns_with_parse(const NsNode *node, const NsrBuiltin *builtin, GError **err
         g_autoptr(GString) plain = g_string_new(NULL);
 
         /* An empty value leaves the default, so that a var can stand for an option that is not always set. */
-        if (!value || g_strcmp0(value->text, "") == 0)
+        if (!value || ns_node_is_blank(value))
             continue;
         if (!append_value(plain, value, option, error))
             return NULL;

@@ -13,18 +13,19 @@ static int compare_doubles(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static double median_in_place(double *values, gsize count)
+static double *sorted_copy(const double *values, gsize count)
 {
-    qsort(values, count, sizeof *values, compare_doubles);
-    return count % 2 ? values[count / 2] : values[count / 2 - 1] / 2 + values[count / 2] / 2;
+    double *sorted = memcpy(g_new(double, count), values, count * sizeof *values);
+
+    qsort(sorted, count, sizeof *sorted, compare_doubles);
+    return sorted;
 }
 
 double ns_median(const double *values, gsize count)
 {
-    g_autofree double *copy = g_new(double, count);
+    g_autofree double *sorted = sorted_copy(values, count);
 
-    memcpy(copy, values, count * sizeof *values);
-    return median_in_place(copy, count);
+    return count % 2 ? sorted[count / 2] : sorted[count / 2 - 1] / 2 + sorted[count / 2] / 2;
 }
 
 double ns_robust_sigma(const double *values, gsize count, double centre)
@@ -33,15 +34,7 @@ double ns_robust_sigma(const double *values, gsize count, double centre)
 
     for (gsize i = 0; i < count; i++)
         deviations[i] = fabs(values[i] - centre);
-    return MAD_TO_SIGMA * median_in_place(deviations, count);
-}
-
-static double *sorted_copy(const double *values, gsize count)
-{
-    double *sorted = memcpy(g_new(double, count), values, count * sizeof *values);
-
-    qsort(sorted, count, sizeof *sorted, compare_doubles);
-    return sorted;
+    return MAD_TO_SIGMA * ns_median(deviations, count);
 }
 
 NsSpread ns_spread_of_good(const double *values, gsize count, gboolean higher_is_better)
