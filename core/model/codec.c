@@ -105,7 +105,7 @@ json_t *ns_limit_encode(const NsLimit *limit)
     return object;
 }
 
-gboolean ns_limit_decode(const json_t *json, NsLimit *limit)
+static gboolean limit_decode(const json_t *json, NsLimit *limit)
 {
     const int kind = json_object_get(json, "baseline") ? get_name(json, "baseline", ns_limit_kind_names) : 0;
 
@@ -121,7 +121,7 @@ gboolean ns_limit_decode(const json_t *json, NsLimit *limit)
     return limit->metric && kind >= 0 && (kind != NS_LIMIT_FIXED || !isnan(limit->min) || !isnan(limit->max));
 }
 
-json_t *ns_baseline_encode(const NsBaseline *baseline)
+static json_t *baseline_encode(const NsBaseline *baseline)
 {
     json_t *object = new_row("metric", baseline->metric, baseline->size, baseline->device);
 
@@ -135,7 +135,7 @@ json_t *ns_baseline_encode(const NsBaseline *baseline)
     return object;
 }
 
-gboolean ns_baseline_decode(const json_t *json, NsBaseline *baseline)
+static gboolean baseline_decode(const json_t *json, NsBaseline *baseline)
 {
     const int kind = get_name(json, "baseline", ns_limit_kind_names);
     const int state = get_name(json, "state", ns_baseline_state_names);
@@ -177,8 +177,8 @@ gboolean ns_baseline_decode(const json_t *json, NsBaseline *baseline)
 static GArray *metrics_decode(const json_t *json);
 static GArray *limits_decode(const json_t *json);
 ARRAY_CODEC(NsMetric, ns_metric_encode, ns_metric_decode, ns_metrics_encode, metrics_decode)
-ARRAY_CODEC(NsLimit, ns_limit_encode, ns_limit_decode, ns_limits_encode, limits_decode)
-ARRAY_CODEC(NsBaseline, ns_baseline_encode, ns_baseline_decode, ns_baselines_encode, ns_baselines_decode)
+ARRAY_CODEC(NsLimit, ns_limit_encode, limit_decode, ns_limits_encode, limits_decode)
+ARRAY_CODEC(NsBaseline, baseline_encode, baseline_decode, ns_baselines_encode, ns_baselines_decode)
 
 static void set_hosts(json_t *object, const NsHostlist *hosts)
 {

@@ -11,12 +11,8 @@ json_t *ns_metric_encode(const NsMetric *metric);
 gboolean ns_metric_decode(const json_t *json, NsMetric *metric);
 
 json_t *ns_limit_encode(const NsLimit *limit);
-gboolean ns_limit_decode(const json_t *json, NsLimit *limit);
 
-json_t *ns_baseline_encode(const NsBaseline *baseline);
-gboolean ns_baseline_decode(const json_t *json, NsBaseline *baseline);
-
-/* These take a GArray of the values above, which may be NULL. */
+/* These take a GArray of NsMetric, NsLimit or NsBaseline, which may be NULL. */
 json_t *ns_metrics_encode(const GArray *values);
 json_t *ns_limits_encode(const GArray *values);
 json_t *ns_baselines_encode(const GArray *values);
