@@ -290,19 +290,27 @@ static guint stated_nodes(const NsTest *test)
     return most;
 }
 
-NsDemand ns_plan_demand(const NsSuite *suite, const char *const *only)
+static gboolean names_a_test(const NsSuite *suite, const char *pattern)
+{
+    NS_EACH (const NsTest, test, suite->tests)
+        if (test_selected(test, (const char *[]){pattern, NULL}))
+            return TRUE;
+    return FALSE;
+}
+
+NsDemand ns_plan_demand(const NsSuite *suite, const char *const *only, gboolean disruptive)
 {
     NsDemand demand = {.needed = 1, .wanted = 1};
-    gboolean narrowed = FALSE;
+    gboolean narrowed = only && *only;
 
     /* A pattern for case ids can be matched only once there are cases, so it narrows nothing here. */
-    NS_EACH (const NsTest, test, only ? suite->tests : NULL)
-        narrowed |= test_selected(test, only);
+    for (const char *const *pattern = only; narrowed && *pattern; pattern++)
+        narrowed = names_a_test(suite, *pattern);
     NS_EACH (const NsTest, test, suite->tests) {
         const guint stated = stated_nodes(test);
         const guint ceiling = ns_sweep_ceiling(&test->nodes);
 
-        if (narrowed && !only[1] && !test_selected(test, only))
+        if ((narrowed && !test_selected(test, only)) || (test->disruptive && !disruptive))
             continue;
         demand.wanted =
             MAX(demand.wanted, ceiling && ceiling != G_MAXUINT ? ceiling : MAX(stated, DEFAULT_NODES));

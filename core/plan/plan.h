@@ -37,7 +37,8 @@ typedef struct {
     guint gpus_per_node;
 } NsDemand;
 
-NsDemand ns_plan_demand(const NsSuite *suite, const char *const *only);
+/* Leaves out the tests that will not run. `only` and `disruptive` are as in NsPlanOptions. */
+NsDemand ns_plan_demand(const NsSuite *suite, const char *const *only, gboolean disruptive);
 
 /* How many attempts follow a miss. */
 guint ns_planned_confirmations(const NsPlanned *planned);

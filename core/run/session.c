@@ -60,7 +60,7 @@ static gboolean read_request(NsSession *session, GError **error)
             session->suite->name);
     wanted->hosts = session->asked;
     wanted->excluded = session->excluded;
-    wanted->demand = ns_plan_demand(session->suite, request->only);
+    wanted->demand = ns_plan_demand(session->suite, request->only, request->disruptive);
     wanted->slots = (guint)request->slots;
     wanted->scheduler = request->scheduler;
     wanted->scheduler_args = NS_WORDS(session->site->scheduler_args);

@@ -189,11 +189,24 @@ static void test_demand(void)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *yaml = g_strconcat("tests: ", cases[i].tests, NULL);
         g_autoptr(Planning) planning = plan_text(yaml, 2, NULL);
-        const NsDemand demand = ns_plan_demand(planning->suite, NULL);
+        const NsDemand demand = ns_plan_demand(planning->suite, NULL, FALSE);
 
         g_assert_cmpuint(demand.needed, ==, cases[i].needed);
         g_assert_cmpuint(demand.wanted, ==, cases[i].wanted);
     }
+}
+
+static void test_demand_of_what_runs(void)
+{
+    g_autoptr(Planning) planning = plan_text("tests: [{osu: bw}, {osu: bcast, nodes: 3}, {osu: gather, "
+                                             "nodes: 8}, {command: x, nodes: 64, disruptive: true}]",
+                                             2, NULL);
+    const NsSuite *suite = planning->suite;
+
+    g_assert_cmpuint(ns_plan_demand(suite, NULL, TRUE).needed, ==, 64);
+    g_assert_cmpuint(ns_plan_demand(suite, NULL, FALSE).needed, ==, 8);
+    g_assert_cmpuint(ns_plan_demand(suite, (const char *[]){"bw", "bcast", NULL}, TRUE).needed, ==, 3);
+    g_assert_cmpuint(ns_plan_demand(suite, (const char *[]){"bw", "tasks=8", NULL}, FALSE).needed, ==, 8);
 }
 
 /* Whatever the range and the cluster: counts double from the start, rise, and stay within what there is. */
@@ -235,6 +248,7 @@ int main(int argc, char **argv)
     g_test_add_func("/plan/limits", test_limits);
     g_test_add_func("/plan/where-benchmark", test_where_benchmark);
     g_test_add_func("/plan/demand", test_demand);
+    g_test_add_func("/plan/demand-of-what-runs", test_demand_of_what_runs);
     g_test_add_func("/plan/sweep-properties", test_sweep_properties);
     return g_test_run();
 }
