@@ -212,6 +212,18 @@ static void choose(NsPool *pool, const Nodes *nodes, const NsPoolRequest *reques
     }
 }
 
+/* sinfo also counts the cores that are specialised for the system. Slurm gives CPUEfctv from 22.05 on. */
+static void leave_out_specialised_cores(NsPool *pool, const NsHostlist *usable)
+{
+    static const char key[] = " CPUEfctv=";
+    g_autofree char *hosts = ns_hostlist_format(usable);
+    g_autofree char *said = ns_process_ask((const char *[]){"scontrol", "show", "node", hosts, NULL},
+                                           NS_SLURM_QUERY_SECONDS, NULL);
+
+    for (const char *at = said; at && (at = strstr(at, key)); at++)
+        pool->slots = MIN(pool->slots, (guint)strtoul(at + strlen(key), NULL, 10));
+}
+
 void ns_slurm_survey(NsPool *pool, const NsPoolRequest *request)
 {
     g_autoptr(NsHostlist) all = ns_hostlist_new(), usable = ns_hostlist_new();
@@ -239,6 +251,8 @@ void ns_slurm_survey(NsPool *pool, const NsPoolRequest *request)
                               NS_HOSTS_PENDING);
     else
         choose(pool, &nodes, request);
+    if (pool->slots && !pool->problem)
+        leave_out_specialised_cores(pool, usable);
 }
 
 char *ns_slurm_topology(void)
