@@ -1,9 +1,6 @@
 #include "asserts.h"
 #include "util/hostlist.h"
 
-/* The tests keep to under 2,048 distinct names: past that, GLib abandons a table, which counts as a leak. */
-#define ONES "[1,1,1,1,1,1,1,1]"
-
 static void test_padding(void)
 {
     static const char text[] = "login[01-07],nid[001000-001023,001033]";
@@ -37,10 +34,15 @@ static void test_forms(void)
 static void test_refusals(void)
 {
     static const char *const cases[][2] = {
-        {"n[1-", "not closed"},     {"n[3-1]", "rising"},
-        {"n[]", "rising"},          {"n[1,]", "rising"},
-        {"-oProxy", "starts with"}, {"a;b", "starts with"},
-        {"a/b", "starts with"},     {"n" ONES ONES ONES ONES ONES ONES, "over 200000"},
+        {"n[1-", "not closed"},
+        {"n[3-1]", "rising"},
+        {"n[]", "rising"},
+        {"n[1,]", "rising"},
+        {"-oProxy", "starts with"},
+        {"a;b", "starts with"},
+        {"a/b", "starts with"},
+        {"n[1-500,1-500][1-400]", "over 200000"},
+        {"n[1-200001]", "over 200000"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -64,9 +66,9 @@ static void test_round_trips(void)
         for (int group = g_rand_int_range(random, 1, 12); group > 0; group--) {
             const char *stem = stems[g_rand_int_range(random, 0, G_N_ELEMENTS(stems))];
             const int width = widths[g_rand_int_range(random, 0, G_N_ELEMENTS(widths))],
-                      first = g_rand_int_range(random, 85, 105);
+                      first = g_rand_int_range(random, 0, 1100);
 
-            for (int n = first, last = first + g_rand_int_range(random, 0, 12); n <= last; n++) {
+            for (int n = first, last = first + g_rand_int_range(random, 0, 40); n <= last; n++) {
                 g_autofree char *name = g_strdup_printf("%s%0*d%s", stem, width, n, group % 5 ? "" : "a");
 
                 ns_hostlist_add(hosts, name);

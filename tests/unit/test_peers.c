@@ -124,14 +124,14 @@ static void test_many_cases(void)
     g_autoptr(NsRun) run = ns_run_new();
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
 
-    for (int node = 0; node < 1000; node++) {
+    for (int node = 0; node < 5000; node++) {
         g_autofree char *host = g_strdup_printf("n%d", node);
 
         add_case(run, "t", host, &peers, (node % 20 ? 100 : 70) * g_rand_double_range(random, 0.97, 1.03));
     }
     ns_judge_run(run);
-    g_assert_cmpuint(run->suspects->len, ==, 50);
-    g_assert_cmpuint(ns_run_tally(run).statuses[NS_FAIL], ==, 50);
+    g_assert_cmpuint(run->suspects->len, ==, 250);
+    g_assert_cmpuint(ns_run_tally(run).statuses[NS_FAIL], ==, 250);
 }
 
 int main(int argc, char **argv)

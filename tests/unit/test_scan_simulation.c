@@ -3,17 +3,6 @@
 #include "simulated_fabric.h"
 #include "util/array.h"
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-
-/* GLib abandons its table of interned strings each time that it grows. test_scan checks this code for leaks.
- */
-int __lsan_is_turned_off(void)
-{
-    return 1;
-}
-#endif
-
 enum { LEAF_SIZE = 32, POD_SIZE = 16 };
 
 typedef struct {
