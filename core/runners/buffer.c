@@ -63,6 +63,11 @@ int nsr_gpu_for_rank(NsrMemory memory, int local_rank)
     return count > 0 ? local_rank % count : -1;
 }
 
+void nsr_gpu_use(NsrMemory memory, int gpu)
+{
+    kinds[memory].driver->use(gpu);
+}
+
 void nsr_gpu_preselect(NsrMemory memory)
 {
     /* Slurm's comes last, since an mpirun inside an allocation leaves its ranks a stale one. */
@@ -76,7 +81,7 @@ void nsr_gpu_preselect(NsrMemory memory)
     for (const char *const *variable = variables; *variable && !local_rank; variable++)
         local_rank = getenv(*variable);
     if (count > 0 && local_rank)
-        kinds[memory].driver->use((int)(strtoul(local_rank, NULL, 10) % (unsigned)count));
+        nsr_gpu_use(memory, (int)(strtoul(local_rank, NULL, 10) % (unsigned)count));
 }
 
 static int check_gpu(NsrMemory memory, int gpu)

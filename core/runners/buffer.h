@@ -25,8 +25,13 @@ int nsr_gpu_probe(NsrMemory memory, char reason[NSR_REASON_MAX]);
 /* Returns the GPU that a rank should use: its local rank, modulo the GPUs that it sees. 0 for host memory. */
 int nsr_gpu_for_rank(NsrMemory memory, int local_rank);
 
-/* Makes that GPU the current one before MPI starts, when some libraries choose their network card by it.
- * The local rank then comes from the launcher's variables. Does nothing without them, or without a GPU. */
+/* Makes a visible GPU the calling thread's current one. The first use of a GPU starts it, which may hang. A
+ * failure is left for the next allocation to report. */
+void nsr_gpu_use(NsrMemory memory, int gpu);
+
+/* Makes the rank's GPU the current one before MPI starts, when some libraries choose their network card by
+ * it. The local rank then comes from the launcher's variables. Does nothing without them, or without a GPU.
+ */
 void nsr_gpu_preselect(NsrMemory memory);
 
 /* Gives the address as sysfs spells it: "0000:3b:00.0". */

@@ -96,6 +96,12 @@ EOF
     [[ $output == "the check did not end in 1 s, while looking for running jobs in /proc. FaultCode: NHCNA" ]]
 }
 
+@test "a GPU that hangs is named, with its HCA" {
+    machine server
+    LD_LIBRARY_PATH=$BUILD/mocks MOCK_GPU_COUNT=8 MOCK_GPU_HUNG=3 run -1 netsuite-runner node-check deadline=2
+    contains "$output" '"timeout","text":"starting GPU 3 (0000:a3:00.0) for mlx5_4 did not finish in '
+}
+
 @test "a node that runs jobs gets only the passive checks, and its clocks are left alone" {
     machine roce
     process 10 slurmstepd 'slurmstepd: infinity' /system.slice/slurmstepd.scope/system

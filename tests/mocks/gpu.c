@@ -4,6 +4,7 @@
  *     MOCK_GPU_COUNT   how many GPUs there are (default 2); GPU N is at 0000:AN:00.0
  *     MOCK_GPU_MAPPED  if set, the host may touch the memory, so that any MPI or verbs library can carry it
  *     MOCK_GPU_BROKEN  if set, the driver fails to start
+ *     MOCK_GPU_HUNG    a GPU whose context is never made, and which keeps later ones from being made
  *     MOCK_GPU_NO_DMABUF  if set, nothing can be exported
  *     MOCK_GPU_TRACE   if set, each allocation prints its GPU on stderr
  */
@@ -78,6 +79,12 @@ NsrGpuStatus cuDeviceGetPCIBusId(char *id, int size, int device)
 
 NsrGpuStatus cuDevicePrimaryCtxRetain(struct CUctx_st **context, int device)
 {
+    static _Atomic int stuck;
+    const char *hung = getenv("MOCK_GPU_HUNG");
+
+    stuck |= hung && strtol(hung, NULL, 10) == device;
+    while (stuck)
+        pause();
     *context = (struct CUctx_st *)(uintptr_t)(device + 1);
     return OK;
 }

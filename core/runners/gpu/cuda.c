@@ -2,7 +2,6 @@
 #include "runners/gpu/cuda_api.h"
 #include "runners/record.h"
 
-#include <pthread.h>
 #include <stdio.h>
 
 static struct {
@@ -10,7 +9,7 @@ static struct {
 } api;
 
 /* By GPU: its primary context, the one that an MPI library on the CUDA runtime shares. */
-static struct CUctx_st **contexts;
+static struct CUctx_st *_Atomic *contexts;
 
 static const char *describe(NsrGpuStatus status)
 {
@@ -52,22 +51,22 @@ static NsrGpuStatus pci_id(int gpu, char id[NSR_PCI_ID_MAX])
     return status ? status : api.cuDeviceGetPCIBusId(id, NSR_PCI_ID_MAX, device);
 }
 
-static NsrGpuStatus retain_context(int gpu)
-{
-    int device = 0;
-    const NsrGpuStatus status = api.cuDeviceGet(&device, gpu);
-
-    return status ? status : api.cuDevicePrimaryCtxRetain(&contexts[gpu], device);
-}
-
+/* No lock, which a hung GPU would keep from the others. Two threads that race here get the same context. */
 static NsrGpuStatus use(int gpu)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    struct CUctx_st *context = contexts[gpu];
 
-    pthread_mutex_lock(&lock);
-    const NsrGpuStatus status = contexts[gpu] ? 0 : retain_context(gpu);
-    pthread_mutex_unlock(&lock);
-    return status ? status : api.cuCtxSetCurrent(contexts[gpu]);
+    if (!context) {
+        int device = 0;
+        NsrGpuStatus status = api.cuDeviceGet(&device, gpu);
+
+        if (status == 0)
+            status = api.cuDevicePrimaryCtxRetain(&context, device);
+        if (status)
+            return status;
+        contexts[gpu] = context;
+    }
+    return api.cuCtxSetCurrent(context);
 }
 
 /* A fill, or a copy from pageable memory, may return before the GPU holds the data. */

@@ -108,11 +108,6 @@ int nsr_rdma_barrier(NsrJob *job)
     const char *algorithm = nsr_job_text(job, "algorithm");
     const bool k_nomial = algorithm && strcmp(algorithm, "k-nomial") == 0;
     const int given = (int)nsr_job_integer(job, "radix");
-
-    if (algorithm && !k_nomial && given > 2)
-        return nsr_fail(NSR_RESOURCES, "recursive-doubling has radix 2; for %d, use `algorithm: k-nomial`",
-                        given);
-
     const int radix = given ? given : k_nomial ? DEFAULT_RADIX : 2;
     NsrSchedule schedule = nsr_schedule_new(job->group->rank, job->group->size, radix);
     const int status = nsr_mesh_run(

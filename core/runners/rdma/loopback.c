@@ -74,12 +74,25 @@ static void *work(void *data)
     return NULL;
 }
 
+/* One at a time, since a driver may keep every thread waiting for the one GPU that hangs. */
+static void start_gpus(const NsrLoopback *loopback, const NsrLoop *loops, size_t count)
+{
+    for (size_t i = 0; i < count && loops[i].rail->memory != NSR_MEMORY_HOST; i++) {
+        const NsrRail *rail = loops[i].rail;
+
+        nsr_watch(loopback->setup_deadline - nsr_now(), "starting GPU %d (%s) for %s", rail->gpu,
+                  rail->gpu_bus_id, rail->port.name);
+        nsr_gpu_use(rail->memory, rail->gpu);
+    }
+    nsr_watch_end();
+}
+
 void nsr_loopback_measure(const NsrLoopback *loopback, NsrLoop *loops, size_t count)
 {
     Worker *workers = nsr_alloc(count, sizeof *workers);
     pthread_barrier_t together;
 
-    nsr_watch_end();
+    start_gpus(loopback, loops, count);
     pthread_barrier_init(&together, NULL, (unsigned)count);
     for (size_t i = 0; i < count; i++) {
         workers[i] = (Worker){.loopback = loopback, .loop = &loops[i], .together = &together};
@@ -138,11 +151,8 @@ static int measure_sizes(const NsrJob *job, const NsrRails *rails)
 int nsr_rdma_loopback(NsrJob *job)
 {
     NsrRails rails = {0};
-
-    if (nsr_job_has(job, "device") && nsr_job_has(job, "only_devices"))
-        return nsr_fail(NSR_RESOURCES, "give either device or only_devices");
-
     char **names = nsr_job_list(job, nsr_job_has(job, "device") ? "device" : "only_devices", NULL);
+
     nsr_watch(NSR_SETUP_SECONDS, "finding the HCAs and GPUs");
     const bool done = nsr_rails_list_active(job, names, true, &rails) == 0 &&
                       nsr_rails_place(job, &rails, job->memory) == 0 && measure_sizes(job, &rails) == 0;

@@ -2,6 +2,9 @@
 #include "runners/rdma/options.h"
 #include "runners/rdma/verbs.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum { MAX_SIZE = 1 << 30 };
 
 /* clang-format off */
@@ -105,6 +108,24 @@ static const NsrMetricSpec node_check_metrics[] = {
 };
 static const NsrMetricSpec no_metrics[] = {{0}};
 
+/* Returns "" for an option that was not given. */
+static const char *given(const char *const *arguments, const char *name)
+{
+    return nsr_option_value(&(NsrOptionSpec){.name = name, .fallback = ""}, arguments);
+}
+
+static NsrOutlook foresee(const char *const *arguments)
+{
+    if (*given(arguments, "device") && *given(arguments, "only_devices"))
+        return (NsrOutlook){.option = "only_devices",
+                            .fault = "and 'device' both choose HCAs; remove one of the two"};
+    if (strcmp(given(arguments, "algorithm"), "recursive-doubling") == 0 &&
+        strtol(given(arguments, "radix"), NULL, 10) > 2)
+        return (NsrOutlook){.option = "radix",
+                            .fault = "is 2 in recursive-doubling; for another, use `algorithm: k-nomial`"};
+    return (NsrOutlook){0};
+}
+
 const NsrBuiltin nsr_rdma_builtins[] = {
     {
         .name = "rdma-bandwidth",
@@ -120,6 +141,7 @@ const NsrBuiltin nsr_rdma_builtins[] = {
         .max_size = MAX_SIZE,
         .takes_iterations = true,
         .takes_variant = true,
+        .foresee = foresee,
         .run = NSR_VERBS_ENTRY(nsr_rdma_bandwidth),
     },
     {
@@ -136,6 +158,7 @@ const NsrBuiltin nsr_rdma_builtins[] = {
         .max_size = MAX_SIZE,
         .takes_iterations = true,
         .takes_variant = true,
+        .foresee = foresee,
         .run = NSR_VERBS_ENTRY(nsr_rdma_latency),
     },
     {
@@ -154,6 +177,7 @@ const NsrBuiltin nsr_rdma_builtins[] = {
         .takes_variant = true,
         .undo_option = "lock_clocks",
         .undo = "restore-clocks",
+        .foresee = foresee,
         .run = NSR_VERBS_ENTRY(nsr_rdma_loopback),
     },
     {
@@ -164,6 +188,7 @@ const NsrBuiltin nsr_rdma_builtins[] = {
         .main_metric = "latency",
         .min_tasks = 2,
         .takes_iterations = true,
+        .foresee = foresee,
         .run = NSR_VERBS_ENTRY(nsr_rdma_barrier),
     },
     {
@@ -179,6 +204,7 @@ const NsrBuiltin nsr_rdma_builtins[] = {
         .max_size = MAX_SIZE,
         .takes_iterations = true,
         .takes_variant = true,
+        .foresee = foresee,
         .run = NSR_VERBS_ENTRY(nsr_rdma_pingpong),
     },
     {
