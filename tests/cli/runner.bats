@@ -96,6 +96,20 @@ corrupt() {
     failed absent "this MPI library takes no cuda memory"
 }
 
+@test "RDMA rails that would be paired crosswise are refused" {
+    "$ROOT/tests/mocks/machine" roce n0
+    cp -a n0 n1
+    # shellcheck disable=SC2016 # Each rank's shell expands these.
+    local rank=(sh -c 'host=n$OMPI_COMM_WORLD_RANK; SLURMD_NODENAME=$host NETSUITE_FSROOT=$host exec "$0" rdma-latency' "$RUNNER")
+
+    echo '1: DOWN' >n1/sys/class/infiniband/mlx5_0/ports/1/state
+    launch 1 2 "${rank[@]}"
+    failed resources "mlx5_0 is missing or down: there are 1 active ports, and 2 on n0"
+    echo '1: DOWN' >n0/sys/class/infiniband/mlx5_1/ports/1/state
+    launch 1 2 "${rank[@]}"
+    failed resources "mlx5_0 is down here but active on n0"
+}
+
 @test "bad arguments are named" {
     while IFS='|' read -r words text; do
         # shellcheck disable=SC2086 # The words are split on purpose.
@@ -118,6 +132,8 @@ latency sizes=8,,16|the size '' is not
 latency sizes=4KiB|the size '4KiB' is not
 latency sizes=99999999999999999999|is not a number of bytes
 allreduce sizes=2|from 4 to
+rdma-loopback device=a only_devices=b|both choose HCAs
+rdma-barrier algorithm=recursive-doubling radix=3|radix is 2 in recursive-doubling
 END
 }
 

@@ -16,9 +16,7 @@ static int choose_rails(const NsrJob *job, NsrRails *rails)
     char *own[] = {count ? devices[(size_t)group->rank % count] : NULL, NULL};
     int status = 0;
 
-    if (count > 0 && only[0])
-        status = nsr_fail(NSR_RESOURCES, "give either device or only_devices");
-    else if (count > (size_t)group->size)
+    if (count > (size_t)group->size)
         status = nsr_fail(NSR_RESOURCES,
                           "device lists %zu HCAs, one for each rank, but there are %d ranks; to test several "
                           "HCAs in turn, use only_devices",
@@ -30,7 +28,27 @@ static int choose_rails(const NsrJob *job, NsrRails *rails)
     return status;
 }
 
-/* Rails are matched by their order, so a rank with fewer would pair the wrong ones. */
+/* Holds this rank's rails to the active ports of a rank that has no fewer. Hosts may name theirs differently.
+ */
+static int compare_rails(const NsrJob *job, const NsrRails *rails, const NsrPort *ports, size_t count,
+                         const char *host)
+{
+    for (const NsrPort *port = ports; port < ports + count; port++) {
+        if (nsr_rails_find(rails, port->name))
+            continue;
+        if (rails->count < count)
+            return nsr_fail(NSR_RESOURCES,
+                            "%s is missing or down: there are %zu active ports, and %zu on %s; only_devices "
+                            "leaves it out",
+                            port->name, rails->count, count, host);
+        if (!nsr_job_has(job, "device") && nsr_sysfs_resolve("sys/class/infiniband/%s", port->device).text[0])
+            return nsr_fail(NSR_RESOURCES, "%s is down here but active on %s, so the rails do not match",
+                            port->name, host);
+    }
+    return 0;
+}
+
+/* Rails are matched by their order, so a rank that lacks one would pair the wrong ones. */
 static int require_equal_rails(const NsrJob *job, const NsrRails *rails)
 {
     const NsrGroup *group = job->group;
@@ -41,30 +59,15 @@ static int require_equal_rails(const NsrJob *job, const NsrRails *rails)
     for (int rank = 0; rank < group->size; rank++)
         most = counts[rank] > counts[most] ? rank : most;
 
-    const size_t count = counts[most];
-    NsrPort *ports = nsr_alloc(count, sizeof *ports);
-    for (size_t i = 0; group->rank == most && i < count; i++)
+    NsrPort *ports = nsr_alloc(counts[most], sizeof *ports);
+    for (size_t i = 0; group->rank == most && i < rails->count; i++)
         ports[i] = rails->at[i].port;
-    nsr_group_broadcast(group, ports, count * sizeof *ports, most);
+    nsr_group_broadcast(group, ports, counts[most] * sizeof *ports, most);
 
-    size_t lacking = 0;
-    while (lacking + 1 < count && nsr_rails_find(rails, ports[lacking].name))
-        lacking++;
-    if (rails->count < count)
-        nsr_fail(
-            NSR_RESOURCES,
-            "%s is missing or down: there are %zu active ports, and %zu on %s; only_devices leaves it out",
-            ports[lacking].name, rails->count, count, nsr_group_host(group, most));
-
-    const bool crossed = rails->count == count && !nsr_job_has(job, "device") &&
-                         !nsr_rails_find(rails, ports[lacking].name) &&
-                         nsr_sysfs_resolve("sys/class/infiniband/%s", ports[lacking].device).text[0];
-    if (crossed)
-        nsr_fail(NSR_RESOURCES, "%s is down here but active on %s, so the rails do not match",
-                 ports[lacking].name, nsr_group_host(group, most));
+    const int status = compare_rails(job, rails, ports, counts[most], nsr_group_host(group, most));
     free(ports);
     free(counts);
-    return rails->count < count || crossed ? -1 : 0;
+    return status;
 }
 
 typedef struct {

@@ -231,8 +231,9 @@ static bool meet_on(Rails *rails, const NsrOrder *order, const char *first, cons
 {
     const bool at_home = order->partner == rails->job->group->rank;
     NsrTalk talk = nsr_meeting_talk(rails->job, order);
+    const bool leads = at_home || order->first;
     Meeting meeting = {
-        rails->job, {open_end(rails, first, order->bursts, at_home || order->first)}, at_home ? NULL : &talk};
+        rails->job, {open_end(rails, leads ? first : second, order->bursts, leads)}, at_home ? NULL : &talk};
     End *ends = meeting.ends;
 
     if (at_home)
@@ -246,7 +247,7 @@ static bool meet_on(Rails *rails, const NsrOrder *order, const char *first, cons
     NsrFigures figures = figures_of(&ends[0].news, &ends[1].news);
     if (talk.failed)
         snprintf(figures.fault, sizeof figures.fault, "%s", nsr_talk_fault(&talk));
-    if (ends[0].first || talk.failed)
+    if (leads || talk.failed)
         nsr_meeting_report(order, first, second, &figures);
     close_end(&ends[0]);
     close_end(&ends[1]);
