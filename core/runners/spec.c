@@ -2,16 +2,13 @@
 
 #include <string.h>
 
-/* Each folder's spec.c defines a family: an array that ends at a NULL name. */
-extern const NsrBuiltin nsr_mpi_builtins[], nsr_rdma_builtins[], nsr_congestion_builtins[],
-    nsr_scan_builtins[];
+/* core/runners/NAME/spec.c defines nsr_NAME_builtins, an array that ends at a NULL name. */
+#define FAMILIES(X) X(mpi) X(rdma) X(congestion) X(scan)
 
-static const NsrBuiltin *const families[] = {
-    nsr_mpi_builtins,
-    nsr_rdma_builtins,
-    nsr_congestion_builtins,
-    nsr_scan_builtins,
-};
+#define DECLARE(name) extern const NsrBuiltin nsr_##name##_builtins[];
+#define LIST(name) nsr_##name##_builtins,
+FAMILIES(DECLARE)
+static const NsrBuiltin *const families[] = {FAMILIES(LIST)};
 
 const NsrBuiltin *nsr_builtin_at(size_t index)
 {
