@@ -87,11 +87,8 @@ static void locate_ranks(NsrGroup *group)
     free(names);
 
     group->node = group->node_of[group->rank];
-    for (int rank = 0; rank < group->size; rank++) {
-        if (rank == group->rank)
-            group->local_rank = group->local_size;
-        group->local_size += group->node_of[rank] == group->node;
-    }
+    for (int rank = 0; rank < group->rank; rank++)
+        group->local_rank += group->node_of[rank] == group->node;
 }
 
 void nsr_group_enter(NsrGroup *group, NsrRankBody *body, void *data)

@@ -12,7 +12,7 @@ typedef struct NsrGroupOps NsrGroupOps;
 typedef struct {
     int rank, size;
     int node, node_count;        /* nodes are numbered in the order of their lowest ranks */
-    int local_rank, local_size;  /* among the ranks of this node */
+    int local_rank;              /* among the ranks of this node */
     int *node_of;                /* by rank */
     char (*hosts)[NSR_HOST_MAX]; /* by node */
 

@@ -2,14 +2,16 @@
 #include "runners/group.h"
 
 #ifdef NSR_HAVE_MPI
+#include "runners/clock.h"
+
 #include <assert.h>
 #include <limits.h>
 #include <mpi.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
+#define LINGER_SECONDS 0.4
 enum { MAX_LINGERINGS = 6 };
 
 static void barrier(const NsrGroup *group)
@@ -36,14 +38,13 @@ static void broadcast(const NsrGroup *group, void *data, size_t size, int root)
  * A lone rank needs no abort. Of several, nothing tells when its line has reached srun, so it lingers. */
 static void abort_world(void)
 {
-    const struct timespec moment = {.tv_nsec = 400000000};
     int ranks = 0, unread = 0;
 
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     if (ranks == 1)
         _exit(EXIT_FAILURE);
     for (int turn = 0; getenv("SLURM_STEP_ID") && turn < MAX_LINGERINGS; turn++) {
-        nanosleep(&moment, NULL);
+        nsr_sleep(LINGER_SECONDS);
         if (ioctl(STDOUT_FILENO, FIONREAD, &unread) != 0 || unread == 0)
             break;
     }

@@ -112,11 +112,6 @@ static int check_argument(const NsrBuiltin *builtin, const char *argument)
     }
 }
 
-static const char *value_of(const NsrJob *job, const NsrOptionSpec *option)
-{
-    return nsr_option_value(option, (const char *const *)job->arguments);
-}
-
 static int check_together(const NsrJob *job)
 {
     if (!job->builtin->foresee)
@@ -159,11 +154,8 @@ int nsr_job_parse(NsrJob *job, const char *builtin, char *const *arguments)
     if (check_together(job) != 0)
         return -1;
 
-    const char *memory = value_of(job, &memory_key);
-    if (find_option(job->builtin, "memory") && nsr_job_has(job, "memory"))
-        memory = nsr_job_text(job, "memory");
-
     /* A builtin may offer further choices, such as `auto`, which it settles itself. */
+    const char *memory = find_option(job->builtin, "memory") ? nsr_job_text(job, "memory") : "host";
     const int kind = nsr_find_item(NSR_MEMORY_CHOICES, "|", memory, strlen(memory));
     job->memory = kind < 0 ? NSR_MEMORY_HOST : (NsrMemory)kind;
     job->validate = nsr_job_flag(job, "validate");
@@ -252,7 +244,7 @@ static const char *typed_value(const NsrJob *job, const char *name, unsigned typ
     const NsrOptionSpec *option = find_option(job->builtin, name);
 
     assert(option && (types >> option->type & 1));
-    return value_of(job, option);
+    return nsr_option_value(option, (const char *const *)job->arguments);
 }
 
 bool nsr_job_has(const NsrJob *job, const char *name)
@@ -291,11 +283,6 @@ int nsr_job_choice(const NsrJob *job, const char *name)
     const char *value = typed_value(job, name, TYPE(WORD));
 
     return value ? nsr_find_item(find_option(job->builtin, name)->choices, "|", value, strlen(value)) : -1;
-}
-
-bool nsr_job_lists(const NsrJob *job, const char *name, const char *word)
-{
-    return nsr_find_item(typed_value(job, name, TYPE(WORDS) | TYPE(HOSTS)), ",", word, strlen(word)) >= 0;
 }
 
 char **nsr_job_list(const NsrJob *job, const char *name, size_t *count)

@@ -44,7 +44,6 @@ long long nsr_job_integer(const NsrJob *job, const char *name); /* COUNT, SIZE *
 double nsr_job_number(const NsrJob *job, const char *name);     /* SECONDS, FRACTION, RATE */
 const char *nsr_job_text(const NsrJob *job, const char *name);  /* WORD; WORDS and HOSTS with their commas */
 int nsr_job_choice(const NsrJob *job, const char *name); /* a WORD's place in its choices; -1 if unset */
-bool nsr_job_lists(const NsrJob *job, const char *name, const char *word); /* WORDS, HOSTS */
 
 /* Returns the items of WORDS or HOSTS, then NULL, in one block for free(). count may be NULL. */
 char **nsr_job_list(const NsrJob *job, const char *name, size_t *count);

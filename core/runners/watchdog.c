@@ -31,14 +31,6 @@ static const Watch *most_urgent(void)
     return urgent;
 }
 
-static void wait_until(double deadline)
-{
-    const time_t whole = (time_t)deadline;
-    const struct timespec until = {whole, (long)((deadline - (double)whole) * 1e9)};
-
-    pthread_cond_timedwait(&changed, &lock, &until);
-}
-
 /* A thread and not a signal, so that it can speak while the step is stuck in the kernel. */
 static void *keep_watch(void *unused)
 {
@@ -47,8 +39,10 @@ static void *keep_watch(void *unused)
     (void)unused;
     pthread_mutex_lock(&lock);
     while (!(urgent = most_urgent()) || nsr_now() < urgent->deadline) {
+        const struct timespec until = nsr_timespec(urgent ? urgent->deadline : 0);
+
         if (urgent)
-            wait_until(urgent->deadline);
+            pthread_cond_timedwait(&changed, &lock, &until);
         else
             pthread_cond_wait(&changed, &lock);
     }

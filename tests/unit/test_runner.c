@@ -170,8 +170,6 @@ static void test_job_getters(void)
     g_assert_cmpint(nsr_job_choice(&job, "verb"), ==, 1);
     g_assert_cmpint(nsr_job_iterations(&job, 9), ==, 9);
     g_assert_cmpint(nsr_job_warmup(&job, 9), ==, 0);
-    g_assert_true(nsr_job_lists(&job, "hosts", "n10"));
-    g_assert_false(nsr_job_lists(&job, "hosts", "n"));
     g_assert_false(nsr_job_has(&job, "others"));
     g_assert_cmpuint(count, ==, 2);
     g_assert_cmpstr(hosts[1], ==, "n10");

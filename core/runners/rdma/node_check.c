@@ -8,7 +8,6 @@
 #include "runners/rdma/survey.h"
 #include "runners/watchdog.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -197,15 +196,6 @@ static int run_loopback(const Check *check, NsrMemory memory)
     return locks && nsr_clocks_restore() != 0 ? -1 : status;
 }
 
-static void let_counters_run(double seconds)
-{
-    struct timespec rest = {(time_t)seconds, (long)((seconds - (double)(time_t)seconds) * 1e9)};
-
-    nsr_watch_end();
-    while (nanosleep(&rest, &rest) != 0 && errno == EINTR)
-        continue;
-}
-
 static int exercise(const Check *check)
 {
     NsrMemory memory = NSR_MEMORY_HOST;
@@ -216,7 +206,8 @@ static int exercise(const Check *check)
     if (!nsr_job_flag(check->job, "passive"))
         return run_loopback(check, memory);
     nsr_note("only the passive checks were made on %s: no bandwidth was measured", nsr_host());
-    let_counters_run(nsr_job_number(check->job, "duration"));
+    nsr_watch_end();
+    nsr_sleep(nsr_job_number(check->job, "duration")); /* for the counters to rise */
     return 0;
 }
 

@@ -178,7 +178,8 @@ static int take_arrival(NsrEndpoint *endpoint, NsrLane *lane, const struct ibv_w
     return ++lane->spent_receives < NSR_CHAIN ? 0 : nsr_wire_replenish(endpoint, lane, fault);
 }
 
-int nsr_wire_poll(NsrEndpoint *endpoint, NsrFault *fault)
+/* Handles the completions that are there, and returns how many, or -1. */
+static int take_completions(NsrEndpoint *endpoint, NsrFault *fault)
 {
     struct ibv_wc completions[NSR_CHAIN];
     const int count = ibv_poll_cq(endpoint->queue, NSR_CHAIN, completions);
@@ -202,16 +203,16 @@ int nsr_wire_poll(NsrEndpoint *endpoint, NsrFault *fault)
 static void give_way(const NsrWait *wait, double idle)
 {
     if (wait->dozes && idle > SPIN_SECONDS)
-        nanosleep(&(struct timespec){0, (long)(DOZE_SECONDS * 1e9)}, NULL);
+        nsr_sleep(DOZE_SECONDS);
     else if (idle > NAP_AFTER_SECONDS)
-        nanosleep(&(struct timespec){0, (long)(MIN(idle * NAP_SHARE, LONGEST_NAP_SECONDS) * 1e9)}, NULL);
+        nsr_sleep(MIN(idle * NAP_SHARE, LONGEST_NAP_SECONDS));
     else if (idle > SPIN_SECONDS)
         sched_yield();
 }
 
 int nsr_wire_turn(NsrEndpoint *endpoint, NsrWait *wait, NsrFault *fault)
 {
-    const int count = nsr_wire_poll(endpoint, fault);
+    const int count = take_completions(endpoint, fault);
 
     if (count != 0) {
         wait->idle_turns = 0;
@@ -267,7 +268,7 @@ int nsr_endpoint_try_await(NsrEndpoint *endpoint, NsrFault *fault)
 {
     int count = 0;
 
-    while ((count = nsr_wire_poll(endpoint, fault)) > 0)
+    while ((count = take_completions(endpoint, fault)) > 0)
         continue;
     return count < 0 ? -1 : take_signal(endpoint);
 }

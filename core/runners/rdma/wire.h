@@ -77,9 +77,6 @@ int nsr_chain_post(NsrChain *chain, NsrEndpoint *endpoint, unsigned count, bool 
 /* Tells the peer that a long stream is still moving. */
 int nsr_wire_reassure(NsrEndpoint *endpoint, NsrFault *fault);
 
-/* Handles the completions that are there, and returns how many, or -1. */
-int nsr_wire_poll(NsrEndpoint *endpoint, NsrFault *fault);
-
 /* One turn of a loop that waits: polls, and fails once nothing has happened for too long. */
 typedef struct {
     const char *what; /* "a signal" */

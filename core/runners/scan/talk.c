@@ -14,7 +14,7 @@
 
 void nsr_nap(double waited)
 {
-    nanosleep(&(struct timespec){.tv_nsec = (long)(MIN(waited / 32, LONGEST_NAP) * 1e9) + 1}, NULL);
+    nsr_sleep(MIN(waited / 32, LONGEST_NAP) + 1e-9);
 }
 
 bool nsr_talk_check(NsrTalk *talk, int mpi_status)
