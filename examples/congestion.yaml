@@ -4,6 +4,7 @@ description: How much heavy traffic on four fifths of the nodes slows the other 
 vars:
   tasks_per_node: 1 # one for each NIC, then a typical count; every core gives the strongest signal
   seed: ""          # --set seed=N repeats the placement of an earlier run
+  min_bandwidth: none
   max_impact: 2
   max_tail_impact: 5
 defaults:
@@ -13,7 +14,7 @@ tests:
   - name: isolated # all eight canaries on every node, like GPCNeT's network_test
     builtin: congestion
     with: {mode: isolated, seed: $seed}
-    expect: [{metric: bandwidth_isolated, baseline: history}]
+    expect: [{metric: bandwidth_isolated, min: $min_bandwidth}]
   - name: impact # like its network_load_test
     builtin: congestion
     with: {seed: $seed}
