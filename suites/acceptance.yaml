@@ -2,7 +2,7 @@
 # Without limits of your own it compares the nodes with each other, which cannot show that all are slow.
 # docs/acceptance.md says how to choose them.
 name: acceptance
-description: node health, a scan, OSU, RDMA and congestion, on a whole set of nodes
+description: Node health, a scan, OSU, RDMA and congestion, on a whole set of nodes
 whole_set: true
 vars:
   # Limits; `none` sets none.

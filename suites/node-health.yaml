@@ -1,7 +1,7 @@
 # This is what `netsuite check` runs. docs/node-checks.md explains the faults.
 # For many nodes at once: netsuite run node-health --nodes all --set devices=8
 name: node-health
-description: the state, links, error counters and loopback bandwidth of each node's HCAs
+description: The state, links, error counters and loopback bandwidth of each node's HCAs
 vars:                  # an empty one leaves the default
   devices: ''          # how many HCAs each node must have
   gpus: ''             # how many GPUs; by default those on the PCI bus
