@@ -11,6 +11,7 @@ enum { SLURM_OUT_OF_MEMORY = 253 };
 typedef enum {
     PLAIN,
     ADVISED,       /* the advice on launchers follows */
+    OF_PROGRAM,    /* one that netsuite built is no optional part of a node */
     EXPLAINS_HANG, /* a node can be short of memory for a long time before anything is killed */
 } Trait;
 
@@ -25,7 +26,7 @@ static const struct {
 #define NO_GPU NS_FAULT_ABSENT, NS_CAUSE_RESOURCES, "there is no usable GPU", PLAIN
 #define NO_MEMORY NS_FAULT_ENDED, NS_CAUSE_CRASH, "a task ran out of memory", EXPLAINS_HANG
 #define NOT_STARTED NS_FAULT_ENDED, NS_CAUSE_LAUNCH, "it could not be started", PLAIN
-#define NO_PROGRAM NS_FAULT_ABSENT, NS_CAUSE_LAUNCH, "its program is missing or not executable", PLAIN
+#define NO_PROGRAM NS_FAULT_ABSENT, NS_CAUSE_LAUNCH, "its program is missing or not executable", OF_PROGRAM
 #define MISFIT NS_FAULT_ENDED, NS_CAUSE_LAUNCH, "the launcher does not fit the MPI library", ADVISED
     {"shared libraries: libcuda.so.1", NO_GPU},
     {"no CUDA-capable device", NO_GPU},
@@ -92,8 +93,14 @@ static gboolean explain_by_sign(NsReading *reading, gboolean hung)
         if (!line || (hung && signs[i].trait != EXPLAINS_HANG) ||
             (signs[i].weight == NS_FAULT_ABSENT && !can_be_absent(reading, signs[i].cause)))
             continue;
-        ns_reading_fault(reading, signs[i].weight, signs[i].cause, "%s: %s%s%s", signs[i].meaning, line,
-                         advised ? "; " : "", advised ? reading->evidence->launch_advice : "");
+        if (signs[i].trait == OF_PROGRAM && reading->evidence->planned->test->recipe)
+            ns_reading_fault(
+                reading, NS_FAULT_ENDED, signs[i].cause,
+                "%s: %s; the nodes must see the cache (--cache) or the fixture's 'prefix' at the same path",
+                signs[i].meaning, line);
+        else
+            ns_reading_fault(reading, signs[i].weight, signs[i].cause, "%s: %s%s%s", signs[i].meaning, line,
+                             advised ? "; " : "", advised ? reading->evidence->launch_advice : "");
         return TRUE;
     }
     return FALSE;

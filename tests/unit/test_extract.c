@@ -193,6 +193,8 @@ static void test_faults(void)
          "no usable GPU"},
         {"tests: {command: x, optional: true}", "",
          "slurmstepd: error: execve(): x: No such file or directory", 2, "skip launch", "program is missing"},
+        {BUILTIN, "", "slurmstepd: error: execve(): /c/netsuite-runner: No such file or directory", 2,
+         "error launch", "must see the cache"},
         {"tests: {command: x, optional: true}", "", "warning: no CUDA-capable device", 139, "error crash",
          "Segmentation fault"},
         {RATE "}}}", "rate 5\n", "", 0, "error output", "required '^done$'"},
