@@ -242,11 +242,9 @@ const NsCommand ns_command_check = {
     .name = "check",
     .summary = "Check this node's HCAs and GPUs",
     .description =
-        "It checks port state, link rate, PCIe links, error counters and loopback bandwidth, and needs no "
-        "MPI,\n"
-        "scheduler, compiler or writable folder. Each fault is one line with its Azure code, fit for a "
-        "drain\n"
-        "reason. The exit status is 0 if the node is healthy, 1 if not, and 3 if it could not be measured.",
+        "It checks port state, link rate, PCIe links, error counters and loopback bandwidth, and needs no\n"
+        "MPI, scheduler, compiler or writable folder. Each fault is one line with its Azure code, fit for a\n"
+        "drain reason. The exit status is 0 if the node is healthy, 1 if not, and 3 if it was not measured.",
     .example = "netsuite check --devices 8\nnetsuite check --only-devices mlx5_0,mlx5_1 --min 180Gb/s",
     .options = (const GOptionEntry *const[]){check_options, ns_report_options, ns_site_options, NULL},
     .run = check,

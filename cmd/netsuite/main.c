@@ -71,8 +71,9 @@ static int run_command(const NsCommand *command, int argc, char **argv, GError *
         arguments = g_new0(char *, 1);
     if (g_strv_length(arguments) < command->min_arguments ||
         g_strv_length(arguments) > command->max_arguments)
-        return ns_fail(error, NS_ERROR_INPUT, "usage: netsuite %s [OPTION...] %s; see `netsuite %s --help`",
-                       command->name, command->arguments ? command->arguments : "", command->name);
+        return ns_fail(error, NS_ERROR_INPUT, "usage: netsuite %s [OPTION...]%s%s; see `netsuite %s --help`",
+                       command->name, command->arguments ? " " : "",
+                       command->arguments ? command->arguments : "", command->name);
     return command->run(arguments, error);
 }
 
