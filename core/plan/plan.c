@@ -290,10 +290,18 @@ static guint stated_nodes(const NsTest *test)
     return most;
 }
 
+static gboolean test_or_benchmark_selected(const NsTest *test, const char *const *only)
+{
+    NS_EACH (const NsBenchmark, benchmark, test->benchmarks)
+        if (benchmark->name && ns_case_selected(benchmark->name, only))
+            return TRUE;
+    return test_selected(test, only);
+}
+
 static gboolean names_a_test(const NsSuite *suite, const char *pattern)
 {
     NS_EACH (const NsTest, test, suite->tests)
-        if (test_selected(test, (const char *[]){pattern, NULL}))
+        if (test_or_benchmark_selected(test, (const char *[]){pattern, NULL}))
             return TRUE;
     return FALSE;
 }
@@ -310,7 +318,7 @@ NsDemand ns_plan_demand(const NsSuite *suite, const char *const *only, gboolean 
         const guint stated = stated_nodes(test);
         const guint ceiling = ns_sweep_ceiling(&test->nodes);
 
-        if ((narrowed && !test_selected(test, only)) || (test->disruptive && !disruptive))
+        if ((narrowed && !test_or_benchmark_selected(test, only)) || (test->disruptive && !disruptive))
             continue;
         demand.wanted =
             MAX(demand.wanted, ceiling && ceiling != G_MAXUINT ? ceiling : MAX(stated, DEFAULT_NODES));

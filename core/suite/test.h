@@ -63,8 +63,7 @@ gboolean ns_test_insists_on(const NsTest *test, const char *key);
 /* Returns a benchmark's metric, with its options taken into account, or a pattern's; NULL if it has none. */
 const NsMetric *ns_test_metric(const NsTest *test, const NsBenchmark *benchmark, const char *name);
 
-/* Returns what a case calls one of the test's benchmarks, interned: for a command, its program's file name.
- */
+/* Returns the name of one of the test's benchmarks, or for a command its program's file name; interned. */
 const char *ns_test_benchmark_name(const NsTest *test, const NsBenchmark *benchmark);
 
 /* Returns the file name of what is started for one of the test's benchmarks. The caller frees it. */
