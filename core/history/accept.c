@@ -11,11 +11,6 @@
 
 #define MAX_BYTES (256 << 20)
 
-guint64 ns_accepted_key(const NsAccepted *accepted)
-{
-    return ns_row_key(accepted->case_id, ns_shape_text(&accepted->shape), &accepted->row);
-}
-
 static json_t *encode(const NsAccepted *accepted)
 {
     const NsShape *shape = &accepted->shape;
@@ -43,36 +38,39 @@ static gboolean decode(const char *line, NsAccepted *accepted)
                              .after = ns_json_get_interned(json, "after"),
                              .user = ns_json_get_interned(json, "user"),
                              .reason = ns_json_get_interned(json, "reason")};
-    return accepted->case_id && accepted->after && accepted->user &&
-           ns_metric_decode(json_object_get(json, "metric"), &accepted->row);
+    if (!accepted->case_id || !accepted->after || !accepted->user ||
+        !ns_metric_decode(json_object_get(json, "metric"), &accepted->row))
+        return FALSE;
+    accepted->key = ns_row_key(accepted->case_id, ns_shape_text(&accepted->shape), &accepted->row);
+    return TRUE;
 }
 
-gboolean ns_accepted_read(const char *folder, GArray *accepted, GError **error)
+GArray *ns_accepted_read(const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, NS_ACCEPTED_FILE, NULL);
+    g_autoptr(GArray) accepted = g_array_new(FALSE, FALSE, sizeof(NsAccepted));
 
     if (access(path, F_OK) != 0)
-        return TRUE;
+        return g_steal_pointer(&accepted);
 
     g_autoptr(GString) text = ns_file_read(path, MAX_BYTES, error);
     if (!text)
-        return FALSE;
+        return NULL;
 
     g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
-    const guint before = accepted->len;
     for (guint i = 0; lines[i]; i++) {
         NsAccepted one;
 
         if (!*g_strstrip(lines[i]))
             continue;
         if (!decode(lines[i], &one)) {
-            g_array_set_size(accepted, before);
-            return ns_fail(error, NS_ERROR_SYSTEM,
-                           "%s:%u is damaged; remove the file and accept the run again", path, i + 1);
+            ns_fail(error, NS_ERROR_SYSTEM, "%s:%u is damaged; remove the file and accept the run again",
+                    path, i + 1);
+            return NULL;
         }
         g_array_append_val(accepted, one);
     }
-    return TRUE;
+    return g_steal_pointer(&accepted);
 }
 
 static void fill(FILE *out, const void *all)
@@ -88,8 +86,7 @@ static void fill(FILE *out, const void *all)
 gboolean ns_accepted_write(const char *folder, const GArray *accepted, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, NS_ACCEPTED_FILE, NULL);
-    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(NsAccepted));
+    g_autoptr(GArray) all = ns_accepted_read(folder, error);
 
-    return ns_accepted_read(folder, all, error) &&
-           ns_file_replace(path, fill, g_array_append_vals(all, accepted->data, accepted->len), error);
+    return all && ns_file_replace(path, fill, g_array_append_vals(all, accepted->data, accepted->len), error);
 }

@@ -7,6 +7,7 @@
 
 /* The strings are interned. */
 typedef struct {
+    guint64 key; /* ns_row_key() */
     const char *case_id;
     NsShape shape;
     NsMetric row;
@@ -17,11 +18,8 @@ typedef struct {
     const char *reason; /* may be NULL */
 } NsAccepted;
 
-guint64 ns_accepted_key(const NsAccepted *accepted); /* ns_row_key() */
-
-/* Appends what was accepted from the run in folder to an array of NsAccepted. Most runs have nothing. A
- * damaged file adds nothing and is an error. */
-gboolean ns_accepted_read(const char *folder, GArray *accepted, GError **error);
+/* Returns the NsAccepted of the run in folder, of which most runs have none; NULL if its file is damaged. */
+GArray *ns_accepted_read(const char *folder, GError **error);
 
 /* Adds an array of NsAccepted to the run's file, which is replaced in one step. */
 gboolean ns_accepted_write(const char *folder, const GArray *accepted, GError **error);

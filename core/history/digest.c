@@ -32,32 +32,38 @@ static void add_baseline(NsDigestRow *entry, const NsBaseline *baseline)
     entry->behind = baseline->samples;
 }
 
-static void add_checks(NsDigestRow *entry, const NsResult *result, const NsMetric *row)
+guint32 ns_row_flags(const NsResult *result, const NsMetric *row)
 {
+    guint32 flags = (result->status == NS_PASS ? NS_DIGEST_GOOD : 0) |
+                    (ns_result_last(result)->shared ? NS_DIGEST_SHARED : 0);
+
     NS_EACH_VALUE (const NsCheck, check, result->checks) {
         if (check->ok || check->metric.name != row->name || check->metric.size != row->size ||
             check->metric.device != row->device)
             continue;
-        entry->flags |= NS_DIGEST_MISSED;
+        flags |= NS_DIGEST_MISSED;
         /* A regression that only warns must go on warning. */
         if (check->kind == NS_LIMIT_HISTORY)
-            entry->flags &= ~NS_DIGEST_GOOD;
+            flags &= ~NS_DIGEST_GOOD;
     }
+    return flags;
 }
 
 static void add_result(GArray *digest, const NsRun *run, const NsResult *result)
 {
     const NsShape shape = ns_shape_of(run, result);
     const char *shape_text = ns_shape_text(&shape);
-    const guint32 flags = (result->status == NS_PASS ? NS_DIGEST_GOOD : 0) |
-                          (ns_result_last(result)->shared ? NS_DIGEST_SHARED : 0);
 
     NS_EACH_VALUE (const NsMetric, row, result->metrics) {
-        NsDigestRow entry = {
-            ns_row_key(result->spec.id, shape_text, row), row->value, NAN, NAN, NAN, 0, flags};
+        NsDigestRow entry = {ns_row_key(result->spec.id, shape_text, row),
+                             row->value,
+                             NAN,
+                             NAN,
+                             NAN,
+                             0,
+                             ns_row_flags(result, row)};
 
         add_baseline(&entry, ns_result_baseline(result, row, NS_LIMIT_HISTORY));
-        add_checks(&entry, result, row);
         g_array_append_val(digest, entry);
     }
 }

@@ -12,6 +12,9 @@ enum {
     NS_DIGEST_REFUSED = 8, /* the run had no history to go by, and no leave to start one */
 };
 
+/* Returns the first three of those for a row of a measured result. */
+guint32 ns_row_flags(const NsResult *result, const NsMetric *row);
+
 /* It has no padding, since its bytes are stored. */
 typedef struct {
     guint64 key;

@@ -4,7 +4,6 @@
 #include "history/index.h"
 #include "judge/baseline.h"
 #include "judge/changes.h"
-#include "store/store.h"
 #include "util/array.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -23,7 +22,7 @@ struct NsHistory {
     /* The rest is NULL until the first baseline is asked for. */
     NsIndex *index;
     GPtrArray *earlier;   /* NsIndexed: the runs of this suite on this site that count, newest first */
-    GHashTable *accepted; /* the latest NsAccepted, by row key */
+    GHashTable *accepted; /* the latest Acceptance, by row key */
     GPtrArray *notes;
     gboolean refused;
     NsRun *last_good; /* the one that was read last, since a night's regressions mostly share it */
@@ -43,7 +42,6 @@ static void past_clear(Past *past)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Past, past_clear)
 
 typedef struct {
-    guint64 key;
     NsAccepted accepted;
     NsIndexed *run;
 } Acceptance;
@@ -79,21 +77,20 @@ static gboolean is_before(const char *id, const char *until)
 static void read_acceptances(NsHistory *history, NsIndexed *run, const char *until)
 {
     g_autofree char *folder = ns_index_folder(history->index, run);
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(NsAccepted));
     g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) rows = ns_accepted_read(folder, &error);
 
-    if (!ns_accepted_read(folder, rows, &error))
+    if (!rows)
         ns_words_addf(history->notes, "history passed over an acceptance: %s", error->message);
     NS_EACH_VALUE (const NsAccepted, row, rows) {
-        const guint64 key = ns_accepted_key(row);
-        const Acceptance *known = g_hash_table_lookup(history->accepted, &key);
+        const Acceptance *known = g_hash_table_lookup(history->accepted, &row->key);
 
         if (!is_before(row->after, until) || (known && known->accepted.time > row->time))
             continue;
 
         Acceptance *acceptance = g_new(Acceptance, 1);
-        *acceptance = (Acceptance){key, *row, run};
-        g_hash_table_replace(history->accepted, &acceptance->key, acceptance);
+        *acceptance = (Acceptance){*row, run};
+        g_hash_table_replace(history->accepted, &acceptance->accepted.key, acceptance);
     }
 }
 
@@ -301,7 +298,9 @@ static guint accept_result(NsHistory *history, const NsResult *result, NsAccepte
         if (!limit)
             continue;
 
-        g_auto(Past) past = recall(history, ns_row_key(entry.case_id, ns_shape_text(&entry.shape), row));
+        entry.key = ns_row_key(entry.case_id, ns_shape_text(&entry.shape), row);
+
+        g_auto(Past) past = recall(history, entry.key);
         const NsBaseline baseline = ns_baseline_learn(past.samples, row, limit->tolerance);
         rows++;
         entry.row = *row;

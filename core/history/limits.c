@@ -12,36 +12,26 @@
 
 #include <string.h>
 
-typedef struct {
-    guint64 key;
-    NsMetric row;
-    GArray *values; /* double */
-} Pool;
-
 /* The strings here and below are interned. */
 typedef struct {
     const char *id;
     const char *shape; /* in which it last passed, or NULL */
-    GPtrArray *pools;
+    GArray *rows;      /* NsMetric, as they were last measured */
+    GPtrArray *values; /* for each row, a GArray of its good ones */
 } Case;
 
 typedef struct {
     const char *const *patterns;
     const char *suite, *site;
-    GPtrArray *cases;   /* in the newest run's order */
-    GHashTable *by_id;  /* Case */
-    GHashTable *by_key; /* Pool */
+    GPtrArray *cases;  /* in the newest run's order */
+    GHashTable *by_id; /* Case */
+    gboolean found_value;
 } Gatherer;
-
-static void pool_free(gpointer data)
-{
-    g_array_unref(((Pool *)data)->values);
-    g_free(data);
-}
 
 static void case_free(gpointer data)
 {
-    g_ptr_array_unref(((Case *)data)->pools);
+    g_array_unref(((Case *)data)->rows);
+    g_ptr_array_unref(((Case *)data)->values);
     g_free(data);
 }
 
@@ -51,33 +41,33 @@ static Case *find_case(const Gatherer *gatherer, const char *id)
 
     if (!found) {
         found = g_new(Case, 1);
-        *found = (Case){g_intern_string(id), NULL, g_ptr_array_new_with_free_func(pool_free)};
+        *found = (Case){g_intern_string(id), NULL, ns_metrics_new(),
+                        g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
         g_ptr_array_add(gatherer->cases, found);
         g_hash_table_insert(gatherer->by_id, g_strdup(id), found);
     }
     return found;
 }
 
-static Pool *find_pool(const Gatherer *gatherer, const Case *owner, const NsMetric *row)
+/* A value in another unit than the row's newest is left out. */
+static void add_value(const Case *owner, const NsMetric *row, guint likely)
 {
-    const guint64 key = ns_row_key(owner->id, owner->shape, row);
-    Pool *pool = g_hash_table_lookup(gatherer->by_key, &key);
+    const NsMetric *known = ns_metrics_find_like(owner->rows, row, likely);
+    const guint place = known ? (guint)(known - &g_array_index(owner->rows, NsMetric, 0)) : owner->rows->len;
 
-    if (!pool) {
-        pool = g_new(Pool, 1);
-        *pool = (Pool){key, *row, g_array_new(FALSE, FALSE, sizeof(double))};
-        g_ptr_array_add(owner->pools, pool);
-        g_hash_table_insert(gatherer->by_key, &pool->key, pool);
+    if (!known) {
+        g_array_append_vals(owner->rows, row, 1);
+        g_ptr_array_add(owner->values, g_array_new(FALSE, FALSE, sizeof(double)));
     }
-    return pool;
+    if (!known || known->unit == row->unit)
+        g_array_append_vals(owner->values->pdata[place], &row->value, 1);
 }
 
-static void gather_result(const Gatherer *gatherer, const NsRun *run, const NsResult *result,
-                          const GArray *digest)
+/* accepted has the keys of the run's rows that were accepted, which are good whatever their verdict. */
+static void gather_result(Gatherer *gatherer, const NsRun *run, const NsResult *result, GHashTable *accepted)
 {
     Case *owner = find_case(gatherer, result->spec.id);
     const NsShape shape = ns_shape_of(run, result);
-    const char *placed = ns_shape_text(&shape);
     /* A fixed limit holds wherever the scheduler puts the case. */
     const char *anywhere = ns_shape_text_anywhere(&shape);
 
@@ -87,32 +77,15 @@ static void gather_result(const Gatherer *gatherer, const NsRun *run, const NsRe
         owner->shape = anywhere;
     NS_EACH_VALUE (const NsMetric, row, result->metrics) {
         /* A builtin's figure without a direction describes the test, not its outcome. */
-        const gboolean outcome = row->better != NS_BETTER_UNKNOWN || result->spec.kind == NS_KIND_COMMAND;
-
-        if (outcome && ns_digest_find(digest, ns_row_key(owner->id, placed, row))->flags & NS_DIGEST_GOOD) {
+        if (row->better == NS_BETTER_UNKNOWN && result->spec.kind != NS_KIND_COMMAND)
+            continue;
+        if (ns_row_flags(result, row) & NS_DIGEST_GOOD ||
+            g_hash_table_contains(accepted, &(guint64){ns_row_key(owner->id, ns_shape_text(&shape), row)})) {
             owner->shape = anywhere;
-            g_array_append_vals(find_pool(gatherer, owner, row)->values, &row->value, 1);
+            gatherer->found_value = TRUE;
+            add_value(owner, row, row_index);
         }
     }
-}
-
-/* Returns the run's digest, in which the values that were accepted are good too. */
-static GArray *digest_with_acceptances(const NsRun *run, GError **error)
-{
-    g_autoptr(GArray) accepted = g_array_new(FALSE, FALSE, sizeof(NsAccepted));
-
-    if (!ns_accepted_read(run->folder, accepted, error))
-        return NULL;
-
-    GArray *digest = ns_digest_of(run);
-    NsDigestRow *rows = (void *)digest->data;
-    NS_EACH_VALUE (const NsAccepted, entry, accepted) {
-        const NsDigestRow *row = ns_digest_find(digest, ns_accepted_key(entry));
-
-        if (row)
-            rows[row - rows].flags |= NS_DIGEST_GOOD;
-    }
-    return digest;
 }
 
 static gboolean gather_run(Gatherer *gatherer, const char *folder, NsDrawnLimits *drawn, GError **error)
@@ -132,12 +105,15 @@ static gboolean gather_run(Gatherer *gatherer, const char *folder, NsDrawnLimits
     ns_words_add(drawn->runs, run->id);
     ns_judge_run(run);
 
-    g_autoptr(GArray) digest = digest_with_acceptances(run, error);
-    if (!digest)
+    g_autoptr(GArray) accepted = ns_accepted_read(run->folder, error);
+    g_autoptr(GHashTable) keys = g_hash_table_new(g_int64_hash, g_int64_equal);
+    if (!accepted)
         return FALSE;
+    NS_EACH_VALUE (NsAccepted, entry, accepted)
+        g_hash_table_add(keys, &entry->key);
     NS_EACH (const NsResult, result, run->results)
         if (ns_case_selected(result->spec.id, gatherer->patterns))
-            gather_result(gatherer, run, result, digest);
+            gather_result(gatherer, run, result, keys);
     return TRUE;
 }
 
@@ -163,7 +139,7 @@ static gboolean gather_runs(Gatherer *gatherer, const GPtrArray *folders, NsDraw
         if (!repeated && !gather_run(gatherer, folder, drawn, error))
             return FALSE;
     }
-    return g_hash_table_size(gatherer->by_key) ||
+    return gatherer->found_value ||
            ns_fail(error, NS_ERROR_INPUT,
                    "no %scase passed with a figure in these runs; choose good runs from `netsuite history`",
                    gatherer->patterns ? "selected " : "");
@@ -174,8 +150,7 @@ NsDrawnLimits *ns_limits_draw(const GPtrArray *folders, const char *const *patte
 {
     g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func(case_free);
     g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) by_key = g_hash_table_new(g_int64_hash, g_int64_equal);
-    Gatherer gatherer = {patterns, NULL, NULL, cases, by_id, by_key};
+    Gatherer gatherer = {.patterns = patterns, .cases = cases, .by_id = by_id};
     g_autoptr(NsDrawnLimits) drawn = g_new(NsDrawnLimits, 1);
 
     *drawn = (NsDrawnLimits){ns_words_new(), g_array_new(FALSE, FALSE, sizeof(NsDrawnLimit)), ns_words_new()};
@@ -184,10 +159,11 @@ NsDrawnLimits *ns_limits_draw(const GPtrArray *folders, const char *const *patte
     NS_EACH (const Case, one, cases) {
         if (!one->shape)
             ns_words_add(drawn->left_out, one->id);
-        NS_EACH (const Pool, pool, one->pools) {
-            const double *values = (const void *)pool->values->data;
+        NS_EACH_VALUE (const NsMetric, row, one->rows) {
+            const GArray *values = one->values->pdata[row_index];
             const NsDrawnLimit limit = {
-                one->id, pool->row, ns_baseline_of_values(values, pool->values->len, &pool->row, tolerance)};
+                one->id, *row,
+                ns_baseline_of_values((const void *)values->data, values->len, row, tolerance)};
 
             g_array_append_val(drawn->limits, limit);
         }

@@ -19,13 +19,12 @@ static void survey_clear(gpointer data)
 static NsSurveyedRun survey_run(NsIndex *index, NsIndexed *run, GPtrArray *notes)
 {
     g_autofree char *folder = ns_index_folder(index, run);
-    g_autoptr(GArray) accepted = g_array_new(FALSE, FALSE, sizeof(NsAccepted));
     g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) accepted = ns_accepted_read(folder, &error);
+    const NsAccepted *last = accepted ? ns_value_at(accepted, accepted->len - 1, sizeof *last) : NULL;
 
-    if (!ns_accepted_read(folder, accepted, &error))
+    if (!accepted)
         ns_words_add(notes, error->message);
-
-    const NsAccepted *last = ns_value_at(accepted, accepted->len - 1, sizeof *last);
     return (NsSurveyedRun){g_intern_string(ns_indexed_id(run)), *ns_index_summary(index, run),
                            last ? last->user : NULL, last ? last->reason : NULL};
 }
