@@ -4,13 +4,7 @@
 #include "judge/peers.h"
 #include "judge/suspects.h"
 #include "util/array.h"
-#include "util/text.h"
 #include "util/words.h"
-
-static gboolean has_peers_limit(const NsResult *result)
-{
-    return ns_result_has_limit_of(result, NS_LIMIT_PEERS);
-}
 
 /* What was measured so far stays in the attempts, but is no verdict. */
 static void mark_unfinished(NsResult *result, const NsRun *run)
@@ -29,41 +23,36 @@ static void mark_unfinished(NsResult *result, const NsRun *run)
                         run->id ? run->id : "last");
 }
 
-/* Returns "n[3-4] (down), n7 (busy)". The caller frees it. */
-static char *describe_untested(const NsRun *run, NsHostlist *all)
+GPtrArray *ns_judge_untested(const NsRun *run)
 {
-    g_autoptr(GHashTable) by_reason =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)ns_hostlist_free);
-    g_autoptr(GPtrArray) reasons = g_ptr_array_new();
-    GString *text = g_string_new(NULL);
+    g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
+    GPtrArray *texts = ns_words_new();
 
     NS_EACH_VALUE (const NsUntested, node, run->untested) {
-        gpointer reason = (gpointer)(guintptr)node->reason;
+        if (!g_hash_table_add(told, (gpointer)(guintptr)node->reason))
+            continue;
 
-        if (!g_hash_table_contains(by_reason, reason)) {
-            g_hash_table_insert(by_reason, reason, ns_hostlist_new());
-            g_ptr_array_add(reasons, reason);
-        }
-        ns_hostlist_add(g_hash_table_lookup(by_reason, reason), node->host);
-        ns_hostlist_add(all, node->host);
-    }
-    NS_EACH (const char, reason, reasons) {
-        g_autofree char *hosts = ns_hostlist_format(g_hash_table_lookup(by_reason, reason));
+        g_autoptr(NsHostlist) hosts = ns_hostlist_new();
+        NS_EACH_VALUE (const NsUntested, other, run->untested)
+            if (other->reason == node->reason)
+                ns_hostlist_add(hosts, other->host);
+        ns_hostlist_sort(hosts);
 
-        g_string_append_printf(text, "%s%s (%s)", text->len ? ", " : "", hosts, reason);
+        g_autofree char *names = ns_hostlist_format(hosts);
+        ns_words_addf(texts, "%s (%s)", names, node->reason);
     }
-    return g_string_free(text, FALSE);
+    return texts;
 }
 
 static void judge_coverage(NsRun *run)
 {
     const guint missing = run->untested->len;
-    g_autoptr(NsHostlist) hosts = ns_hostlist_new();
-    g_autofree char *described = describe_untested(run, hosts);
 
     if (missing <= run->allow_missing)
         return;
 
+    g_auto(GStrv) texts = ns_words_end(ns_judge_untested(run));
+    g_autofree char *described = g_strjoinv(", ", texts);
     NsResult *result = ns_result_new();
     const char *name = g_intern_static_string("coverage");
     result->spec = (NsCase){.id = g_strdup(name),
@@ -73,7 +62,9 @@ static void judge_coverage(NsRun *run)
                             .variant = g_intern_static_string("cpu"),
                             .nodes = missing,
                             .size = NS_NO_SIZE,
-                            .hosts = g_steal_pointer(&hosts)};
+                            .hosts = ns_hostlist_new()};
+    NS_EACH_VALUE (const NsUntested, node, run->untested)
+        ns_hostlist_add(result->spec.hosts, node->host);
     result->finished = TRUE;
     ns_result_blame(result, NS_CAUSE_RESOURCES,
                     "%u node%s asked for and not tested: %s; --allow-missing %u accepts that", missing,
@@ -110,22 +101,21 @@ static void account_for_hosts(NsRun *run)
     }
 }
 
-static void judge_cases(const NsRun *run, gboolean (*wanted)(const NsResult *result))
+static void judge_case(NsResult *result, const NsRun *run)
 {
-    NS_EACH (NsResult, result, run->results) {
-        if (wanted && !wanted(result))
-            continue;
-        ns_judge_case(result);
-        if (!result->finished)
-            mark_unfinished(result, run);
-    }
+    ns_judge_case(result);
+    if (!result->finished)
+        mark_unfinished(result, run);
 }
 
 void ns_judge_run(NsRun *run)
 {
-    judge_cases(run, NULL);
+    NS_EACH (NsResult, result, run->results)
+        judge_case(result, run);
     ns_peers_attach(run->results);
-    judge_cases(run, has_peers_limit);
+    NS_EACH (NsResult, result, run->results)
+        if (ns_result_has_limit_of(result, NS_LIMIT_PEERS))
+            judge_case(result, run);
     NS_EACH (const NsResult, result, run->results) {
         const NsAssessor *assessor = ns_assessor_for(result);
 

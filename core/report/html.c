@@ -136,12 +136,12 @@ static void print_suspects(FILE *out, const NsRun *run)
     fputs("</p></section>", out);
 }
 
-static void print_problem(FILE *out, const NsRun *run, const NsGroup *group)
+static void print_problem(FILE *out, const NsGroup *group)
 {
-    const NsResult *first = ns_group_first(group, run);
+    const NsResult *first = ns_group_first(group);
     const char *status = ns_status_names[first->status];
-    g_autofree char *name = ns_group_name(group, run);
-    g_autofree char *hosts = ns_group_hosts(group, run);
+    g_autofree char *name = ns_group_name(group);
+    g_autofree char *hosts = ns_group_hosts(group);
 
     fprintf(out, "\n<tr><td><span class=\"badge %s\">%s</span></td><td><a href=\"#cases\" data-case=\"",
             status, status);
@@ -165,7 +165,7 @@ static void print_problems(FILE *out, const NsRun *run)
           "<tr><th>status</th><th>case</th><th>why</th><th>hosts</th></tr>",
           out);
     for (guint i = 0; i < MIN(problems->len, MAX_PROBLEMS); i++)
-        print_problem(out, run, problems->pdata[i]);
+        print_problem(out, problems->pdata[i]);
     fputs("</table></div>", out);
     print_rest(out, problems->len, MAX_PROBLEMS);
     fputs("</section>", out);

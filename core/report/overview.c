@@ -1,5 +1,6 @@
 #include "report/overview.h"
 
+#include "judge/judge.h"
 #include "util/array.h"
 #include "util/text.h"
 #include "util/words.h"
@@ -72,7 +73,7 @@ static void group_free(gpointer data)
     NsGroup *group = data;
 
     g_free(group->key);
-    g_array_unref(group->members);
+    g_ptr_array_unref(group->members);
     g_free(group);
 }
 
@@ -81,19 +82,19 @@ static Grouping grouping_start(void)
     return (Grouping){g_ptr_array_new_with_free_func(group_free), g_hash_table_new(g_str_hash, g_str_equal)};
 }
 
-static void grouping_add(Grouping *grouping, const char *key, guint member)
+static void grouping_add(Grouping *grouping, const char *key, NsResult *member)
 {
     NsGroup *group = g_hash_table_lookup(grouping->by_key, key);
 
     if (!group) {
         group = g_new(NsGroup, 1);
-        *group = (NsGroup){g_strdup(key), g_array_new(FALSE, FALSE, sizeof(guint))};
+        *group = (NsGroup){g_strdup(key), g_ptr_array_new()};
         g_ptr_array_add(grouping->groups, group);
         g_hash_table_insert(grouping->by_key, group->key, group);
-    } else if (g_array_index(group->members, guint, group->members->len - 1) == member) {
+    } else if (group->members->pdata[group->members->len - 1] == member) {
         return;
     }
-    g_array_append_val(group->members, member);
+    g_ptr_array_add(group->members, member);
 }
 
 static GPtrArray *grouping_end(Grouping *grouping)
@@ -117,66 +118,42 @@ GPtrArray *ns_overview_problems(const NsRun *run)
     Grouping problems = grouping_start();
 
     for (NsStatus status = NS_FAIL; status < NS_STATUSES; status++) {
-        NS_EACH (const NsResult, result, run->results) {
+        NS_EACH (NsResult, result, run->results) {
             g_autofree char *key = result->status == status ? problem_key(result) : NULL;
 
             if (key)
-                grouping_add(&problems, key, result_index);
+                grouping_add(&problems, key, result);
         }
     }
     return grouping_end(&problems);
 }
 
-static const NsResult *member_at(const NsGroup *group, const NsRun *run, guint index)
+const NsResult *ns_group_first(const NsGroup *group)
 {
-    return run->results->pdata[g_array_index(group->members, guint, index)];
+    return group->members->pdata[0];
 }
 
-const NsResult *ns_group_first(const NsGroup *group, const NsRun *run)
-{
-    return member_at(group, run, 0);
-}
-
-char *ns_group_name(const NsGroup *group, const NsRun *run)
+char *ns_group_name(const NsGroup *group)
 {
     const guint count = group->members->len;
     GString *text = g_string_new(NULL);
 
     for (guint i = 0; i < MIN(count, NAMED_CASES); i++)
-        g_string_append_printf(text, "%s%s", i ? ", " : "", member_at(group, run, i)->spec.id);
+        g_string_append_printf(text, "%s%s", i ? ", " : "",
+                               ((const NsResult *)group->members->pdata[i])->spec.id);
     if (count > NAMED_CASES)
         g_string_append_printf(text, " and %u more", count - NAMED_CASES);
     return g_string_free(text, FALSE);
 }
 
-char *ns_group_hosts(const NsGroup *group, const NsRun *run)
+char *ns_group_hosts(const NsGroup *group)
 {
     g_autoptr(NsHostlist) hosts = ns_hostlist_new();
 
-    for (guint i = 0; i < group->members->len; i++)
-        ns_hostlist_add_all(hosts, ns_result_hosts(member_at(group, run, i)));
+    NS_EACH (const NsResult, result, group->members)
+        ns_hostlist_add_all(hosts, ns_result_hosts(result));
     ns_hostlist_sort(hosts);
     return ns_hostlist_format(hosts);
-}
-
-static void add_untested(GArray *remarks, const NsRun *run)
-{
-    Grouping by_reason = grouping_start();
-
-    NS_EACH_VALUE (const NsUntested, node, run->untested)
-        grouping_add(&by_reason, node->reason ? node->reason : "no reason given", node_index);
-
-    g_autoptr(GPtrArray) groups = grouping_end(&by_reason);
-    NS_EACH (const NsGroup, group, groups) {
-        g_autoptr(NsHostlist) hosts = ns_hostlist_new();
-
-        NS_EACH_VALUE (const guint, index, group->members)
-            ns_hostlist_add(hosts, g_array_index(run->untested, NsUntested, *index).host);
-        ns_hostlist_sort(hosts);
-
-        g_autofree char *names = ns_hostlist_format(hosts);
-        ns_fields_take(remarks, "untested", g_strdup_printf("%s (%s)", names, group->key));
-    }
 }
 
 static void add_caveats(GArray *fields, const NsResult *result)
@@ -204,17 +181,17 @@ static void add_of_cases(GArray *remarks, const char *label, const NsRun *run,
     g_autoptr(GArray) fields = ns_fields_new();
     Grouping by_text = grouping_start();
 
-    NS_EACH (const NsResult, result, run->results) {
+    NS_EACH (NsResult, result, run->results) {
         collect(g_array_set_size(fields, 0), result);
         NS_EACH_VALUE (const NsField, field, fields)
-            grouping_add(&by_text, field->text, result_index);
+            grouping_add(&by_text, field->text, result);
     }
 
     g_autoptr(GPtrArray) groups = grouping_end(&by_text);
     NS_EACH (const NsGroup, group, groups) {
         const gboolean all = group->members->len > 1 && group->members->len == run->results->len;
-        g_autofree char *name = all ? g_strdup("every case") : ns_group_name(group, run);
-        g_autofree char *hosts = with_hosts ? ns_group_hosts(group, run) : g_strdup("");
+        g_autofree char *name = all ? g_strdup("every case") : ns_group_name(group);
+        g_autofree char *hosts = with_hosts ? ns_group_hosts(group) : g_strdup("");
 
         ns_fields_take(remarks, label,
                        g_strconcat(name, *hosts ? " on " : "", hosts, ": ", group->key, NULL));
@@ -224,8 +201,10 @@ static void add_of_cases(GArray *remarks, const char *label, const NsRun *run,
 GArray *ns_overview_remarks(const NsRun *run)
 {
     GArray *remarks = ns_fields_new();
+    g_autoptr(GPtrArray) untested = ns_judge_untested(run);
 
-    add_untested(remarks, run);
+    NS_EACH (const char, text, untested)
+        ns_fields_take(remarks, "untested", g_strdup(text));
     add_of_cases(remarks, "warning", run, ns_case_add_warnings, TRUE);
     if (run->signal)
         ns_fields_take(

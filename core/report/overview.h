@@ -15,16 +15,16 @@ GArray *ns_overview_facts(const NsRun *run);
 /* Cases that have one thing in common. */
 typedef struct {
     char *key;
-    GArray *members; /* guint: indices into the run's results */
+    GPtrArray *members; /* NsResult, borrowed from the run */
 } NsGroup;
 
 /* Returns NsGroups of the cases that did not pass, those with one cause and message together: fails, then
  * errors, then skips. */
 GPtrArray *ns_overview_problems(const NsRun *run);
 
-const NsResult *ns_group_first(const NsGroup *group, const NsRun *run);
-char *ns_group_name(const NsGroup *group, const NsRun *run);  /* "a, b, c and 7 more" */
-char *ns_group_hosts(const NsGroup *group, const NsRun *run); /* "n[1-4]", or "" */
+const NsResult *ns_group_first(const NsGroup *group);
+char *ns_group_name(const NsGroup *group);  /* "a, b, c and 7 more" */
+char *ns_group_hosts(const NsGroup *group); /* "n[1-4]", or "" */
 
 /* Returns the NsFields "untested", "warning" and "note": what the reader must know beside the verdicts. */
 GArray *ns_overview_remarks(const NsRun *run);

@@ -260,8 +260,8 @@ static void print_passes(Printer *printer)
 static void print_problem(Printer *printer, const NsGroup *group)
 {
     const NsRun *run = printer->run;
-    const NsResult *first = ns_group_first(group, run);
-    g_autofree char *name = ns_group_name(group, run);
+    const NsResult *first = ns_group_first(group);
+    g_autofree char *name = ns_group_name(group);
     g_autoptr(GArray) rows = ns_rows_of(first);
     g_autoptr(GArray) fields = ns_fields_new();
     const NsAttempt *last = ns_result_last(first);
@@ -269,7 +269,7 @@ static void print_problem(Printer *printer, const NsGroup *group)
     fputc('\n', printer->out);
     end_line(printer->out, start_line(first->status, status_words[first->status], name, printer->style));
     ns_fields_take(fields, first->cause ? ns_cause_names[first->cause] : "reason", g_strdup(first->message));
-    ns_fields_take(fields, "hosts", ns_group_hosts(group, run));
+    ns_fields_take(fields, "hosts", ns_group_hosts(group));
     if (first->status == NS_SKIP) {
         ns_text_print_fields(printer->out, fields, INDENT, printer->style);
         return;
@@ -329,7 +329,7 @@ static void write_run(FILE *out, const NsRun *run, const NsReportStyle *style)
     print_passes(&printer);
     for (NsStatus status = NS_SKIP; status > NS_PASS; status--)
         NS_EACH (const NsGroup, group, problems)
-            if (ns_group_first(group, run)->status == status)
+            if (ns_group_first(group)->status == status)
                 print_problem(&printer, group);
     if (remarks->len)
         fputc('\n', out);
