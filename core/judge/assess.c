@@ -6,15 +6,7 @@
 
 #include <string.h>
 
-static const NsAssessor *const assessors[] = {
-    &ns_scan_assessor,
-    &ns_node_check_assessor,
-    &ns_rdma_bandwidth_assessor,
-    &ns_rdma_latency_assessor,
-    &ns_rdma_loopback_assessor,
-    &ns_rdma_pingpong_assessor,
-    NULL,
-};
+static const NsAssessor *const assessors[] = {&ns_scan_assessor, &ns_node_check_assessor, NULL};
 
 const NsAssessor *ns_assessor_for(const NsResult *result)
 {
@@ -25,5 +17,5 @@ const NsAssessor *ns_assessor_for(const NsResult *result)
     for (const NsAssessor *const *assessor = assessors; *assessor; assessor++)
         if (strcmp((*assessor)->builtin, result->spec.benchmark) == 0)
             return *assessor;
-    return NULL;
+    return &ns_placement_assessor;
 }

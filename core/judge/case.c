@@ -183,6 +183,6 @@ void ns_judge_case(NsResult *result)
         take_medians(result, attempts);
         check_limits(result);
     }
-    if (assessor && assessor->assess)
+    if (assessor)
         assessor->assess(result);
 }

@@ -58,7 +58,4 @@ static void name_suspects(const NsResult *result, NsRun *run)
     }
 }
 
-const NsAssessor ns_rdma_bandwidth_assessor = {"rdma-bandwidth", assess, name_suspects};
-const NsAssessor ns_rdma_latency_assessor = {"rdma-latency", assess, name_suspects};
-const NsAssessor ns_rdma_loopback_assessor = {"rdma-loopback", assess, name_suspects};
-const NsAssessor ns_rdma_pingpong_assessor = {"rdma-pingpong", assess, name_suspects};
+const NsAssessor ns_placement_assessor = {NULL, assess, name_suspects};

@@ -6,5 +6,5 @@
 /* Returns what was wrong with the device's GPU, or NULL. */
 const char *ns_placement_of(const NsResult *result, const char *device);
 
-extern const NsAssessor ns_rdma_bandwidth_assessor, ns_rdma_latency_assessor, ns_rdma_loopback_assessor,
-    ns_rdma_pingpong_assessor;
+/* For every builtin without an assessor of its own. It acts only on "rail" records with a "placement". */
+extern const NsAssessor ns_placement_assessor;

@@ -119,7 +119,7 @@ void ns_judge_run(NsRun *run)
     NS_EACH (const NsResult, result, run->results) {
         const NsAssessor *assessor = ns_assessor_for(result);
 
-        if (assessor && assessor->name_suspects)
+        if (assessor)
             assessor->name_suspects(result, run);
     }
     ns_suspects_from_cases(run);

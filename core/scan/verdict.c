@@ -92,8 +92,8 @@ static char *describe(const NsScanEvidence *evidence, const Symptoms *symptoms)
                            ns_quantity_text(yardstick->centre, "MB/s").text);
 }
 
-static NsSuspect *accuse(Trial *trial, NsSuspectKind kind, const NsPart *part, const char *name,
-                         const char *evidence)
+static void accuse(Trial *trial, NsSuspectKind kind, const NsPart *part, const char *name,
+                   const char *evidence)
 {
     g_autoptr(NsHostlist) hosts = ns_hostlist_new();
     const Symptoms symptoms = symptoms_of(part);
@@ -109,7 +109,6 @@ static NsSuspect *accuse(Trial *trial, NsSuspectKind kind, const NsPart *part, c
         ns_run_add_suspect(trial->run, kind, hosts, "%s%s%s", rail ? rail : "", rail ? ": " : "", evidence);
     suspect->name = name;
     suspect->direction = direction_of(&symptoms);
-    return suspect;
 }
 
 /* Returns "slow with 5 of 5 partners, 74% of the median (...)". */
@@ -177,14 +176,16 @@ static void convict_uplinks(Trial *trial, const NsPart *a, const NsPart *b)
     trial->charges[a->index].named = trial->charges[b->index].named = TRUE;
 }
 
-static NsSuspect *accuse_two(const NsScan *scan, NsRun *run, guint a, guint b, const char *evidence)
+/* For one host, a and b are the same. */
+static NsSuspect *accuse_hosts(const NsScan *scan, NsRun *run, NsSuspectKind kind, guint a, guint b,
+                               const char *evidence)
 {
     g_autoptr(NsHostlist) hosts = ns_hostlist_new();
 
     ns_hostlist_add(hosts, ns_hostlist_get(scan->hosts, a));
     ns_hostlist_add(hosts, ns_hostlist_get(scan->hosts, b));
 
-    NsSuspect *suspect = ns_run_add_suspect(run, NS_SUSPECT_PAIR, hosts, "%s", evidence);
+    NsSuspect *suspect = ns_run_add_suspect(run, kind, hosts, "%s", evidence);
     suspect->direction = g_intern_static_string("both");
     return suspect;
 }
@@ -208,7 +209,7 @@ static void convict_pair(Trial *trial, const NsPair *pair, const char *reasoning
                                reasoning);
     }
 
-    NsSuspect *suspect = accuse_two(trial->scan, trial->run, a->host, b->host, text);
+    NsSuspect *suspect = accuse_hosts(trial->scan, trial->run, NS_SUSPECT_PAIR, a->host, b->host, text);
     g_autofree char *devices =
         a->device == b->device ? g_strdup(a->device) : g_strjoin(",", a->device, b->device, NULL);
     suspect->name = g_intern_string(devices);
@@ -254,18 +255,6 @@ static void try_fabric(const NsScan *scan, const NsScanEvidence *evidence, NsRun
         try_pair(&trial, pair);
 }
 
-static NsSuspect *accuse_host(const NsScan *scan, NsRun *run, NsSuspectKind kind, guint host,
-                              const char *evidence)
-{
-    g_autoptr(NsHostlist) hosts = ns_hostlist_new();
-
-    ns_hostlist_add(hosts, ns_hostlist_get(scan->hosts, host));
-
-    NsSuspect *suspect = ns_run_add_suspect(run, kind, hosts, "%s", evidence);
-    suspect->direction = g_intern_static_string("both");
-    return suspect;
-}
-
 static void name_absentees(const NsScan *scan, NsRun *run)
 {
     g_autoptr(GPtrArray) rails = ns_rails_of(scan);
@@ -274,12 +263,12 @@ static void name_absentees(const NsScan *scan, NsRun *run)
         const NsScanHost *about = &scan->about[host];
 
         if (about->lost)
-            accuse_host(scan, run, NS_SUSPECT_NODE, host, about->lost);
+            accuse_hosts(scan, run, NS_SUSPECT_NODE, host, host, about->lost);
         else if (about->devices)
             NS_EACH (const char, rail, rails)
                 if (!ns_scan_host_has(about, rail))
-                    accuse_host(scan, run, NS_SUSPECT_DEVICE, host,
-                                "missing or down, unlike on the other nodes")
+                    accuse_hosts(scan, run, NS_SUSPECT_DEVICE, host, host,
+                                 "missing or down, unlike on the other nodes")
                         ->name = rail;
     }
 }
@@ -312,6 +301,6 @@ void ns_scan_name_suspects(const NsScan *scan, NsRun *run)
     }
     NS_EACH_VALUE (const NsSevered, severed, scan->severed)
         if (!is_explained(scan, run, first, severed))
-            accuse_two(scan, run, severed->hosts[0], severed->hosts[1],
-                       "hung: both ends were alive, and could not reach each other");
+            accuse_hosts(scan, run, NS_SUSPECT_PAIR, severed->hosts[0], severed->hosts[1],
+                         "hung: both ends were alive, and could not reach each other");
 }
