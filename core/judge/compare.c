@@ -113,12 +113,12 @@ static void compare_measured(NsComparison *comparison, const NsResult *before, c
         g_autofree char *message = g_strconcat(then, " -> ", now, NULL);
 
         add_case(comparison, NS_DIFF_RESHAPED, after, message);
-        if (before->status == NS_PASS && after->status == NS_FAIL)
+        if (before->status != NS_FAIL && after->status == NS_FAIL)
             add_case(comparison, NS_DIFF_FAILS, after, after->message);
         return;
     }
     compare_rows(comparison, before, after, tolerance);
-    if (before->status == NS_PASS && after->status == NS_FAIL && comparison->counts[NS_DIFF_WORSE] == worse)
+    if (before->status != NS_FAIL && after->status == NS_FAIL && comparison->counts[NS_DIFF_WORSE] == worse)
         add_case(comparison, NS_DIFF_FAILS, after, after->message);
 }
 

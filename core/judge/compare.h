@@ -5,7 +5,7 @@
 /* Worst first. */
 typedef enum {
     NS_DIFF_WORSE,      /* a row, beyond its tolerance */
-    NS_DIFF_FAILS,      /* a case that passed, although no row is worse */
+    NS_DIFF_FAILS,      /* a case that did not fail before, although no row is worse */
     NS_DIFF_UNMEASURED, /* a case that is an error now, and was not */
     NS_DIFF_MISSING,    /* a case or a row */
     NS_DIFF_RESHAPED,   /* a case on other tasks or nodes, whose rows are not compared */

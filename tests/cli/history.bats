@@ -221,6 +221,15 @@ run_id() {
     contains "$output" "no figure in common"
 }
 
+@test "compare reports a new fail after a run that only lacked a history" {
+    rm -r netsuite-results
+    run -3 night 100
+    sed -i 's/baseline: history/min: 200/' suite.yaml
+    run -1 night 100
+    run -1 netsuite compare "$(run_id 1)"
+    contains "$output" "2 regressions"
+}
+
 @test "baseline writes limits from good runs that run accepts" {
     run -1 night 10
     netsuite baseline >limits.yaml
