@@ -19,9 +19,7 @@ static NsRun *suspects_of(const NsScan *scan)
     return found;
 }
 
-/* Of repeated scans, the median counts: the last that has suspects if at least half do, else the last
- * without. */
-static NsScan *deciding_scan(const NsResult *result)
+NsScan *ns_deciding_scan(const NsResult *result)
 {
     g_autoptr(GPtrArray) attempts = ns_judge_counted_attempts(result);
     NsScan *latest[2] = {NULL, NULL};
@@ -90,7 +88,7 @@ static void blame_suspects(NsResult *result, const GPtrArray *suspects)
 
 static void assess(NsResult *result)
 {
-    g_autoptr(NsScan) scan = deciding_scan(result);
+    g_autoptr(NsScan) scan = ns_deciding_scan(result);
 
     if (!scan) {
         if (result->status == NS_PASS)
@@ -113,7 +111,7 @@ static void assess(NsResult *result)
 
 static void name_suspects(const NsResult *result, NsRun *run)
 {
-    g_autoptr(NsScan) scan = deciding_scan(result);
+    g_autoptr(NsScan) scan = ns_deciding_scan(result);
 
     if (!scan || result->cause == NS_CAUSE_INTERRUPTED)
         return;

@@ -1,7 +1,7 @@
 #include "report/heatmap.h"
 
+#include "judge/scan.h"
 #include "report/rows.h"
-#include "scan/details.h"
 #include "scan/evidence.h"
 #include "util/array.h"
 #include "util/text.h"
@@ -78,8 +78,7 @@ static void enter_pairs(NsHeatmap *map, const Axis *axis, const NsScanEvidence *
 
 NsHeatmap *ns_heatmap_new(const NsResult *result, guint max_bins)
 {
-    g_autoptr(NsScan) scan =
-        ns_result_last(result) ? ns_scan_from_details(result, ns_result_last(result)) : NULL;
+    g_autoptr(NsScan) scan = ns_deciding_scan(result);
     g_autoptr(GPtrArray) all = scan && scan->meetings->len ? ns_evidence_of(scan) : NULL;
     const NsScanEvidence *first = ns_pointer_at(all, 0);
 

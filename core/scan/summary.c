@@ -93,6 +93,11 @@ char *ns_scan_gap(const NsScan *scan, const GPtrArray *all)
         if (gap)
             return gap;
     }
+    /* Such a host is on no rail, so no fabric misses it. */
+    for (guint host = 0; scan->rdma && host < ns_hostlist_count(scan->hosts); host++)
+        if (ns_scan_is_present(scan, host) && !scan->about[host].devices)
+            return g_strdup_printf("the runner's output lacks the devices of %s",
+                                   ns_hostlist_get(scan->hosts, host));
     return NULL;
 }
 

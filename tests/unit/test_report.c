@@ -335,7 +335,8 @@ static void test_remarks(void)
     NsResult *learnt = add_latency(run, "learnt", "n[1-2]", 2);
     const NsBaseline baseline = {
         g_intern_string("latency"), 8, NULL, NS_LIMIT_HISTORY, NS_BASELINE_LEARNING, NAN, NAN, NAN, 2, NULL};
-    const NsUntested down[] = {{"n6", "down"}, {"n7", "busy"}, {"n5", "down"}};
+    const NsUntested down[] = {
+        {"n6", g_intern_string("down")}, {"n7", g_intern_string("busy")}, {"n5", g_intern_string("down")}};
 
     add_limit(learnt, "latency", NAN, NAN, "us")->kind = NS_LIMIT_HISTORY;
     learnt->baselines = g_array_new(FALSE, FALSE, sizeof baseline);

@@ -1,3 +1,4 @@
+#include "judge/judge.h"
 #include "report/heatmap.h"
 #include "scan/plan.h"
 #include "scan/verdict.h"
@@ -268,6 +269,46 @@ static void test_rails(void)
     assert_suspects(run, "device a n5 both; device b n3 send");
 }
 
+static void test_unknown_devices_are_no_pass(void)
+{
+    g_autoptr(Sim) sim = sim_new(4, 1);
+    NsScan *scan = sim->scan;
+
+    scan->rdma = scan->finished = TRUE;
+    for (guint host = 0; host < 4; host++)
+        scan->about[host].devices = g_intern_string("a");
+
+    g_autoptr(GArray) plan = ns_scan_plan(scan, NS_SCAN_SURVEY);
+    NS_EACH_VALUE (const NsMeeting, meeting, plan)
+        measure_rails(scan, meeting);
+    scan->about[3].devices = NULL;
+
+    g_autoptr(NsRun) run = sim_judge(sim, NULL);
+    g_assert_cmpint(only_case(run)->status, ==, NS_ERRORED);
+    g_assert_nonnull(strstr(only_case(run)->message, "n4"));
+}
+
+/* A slow scan is not outvoted by one healthy repeat, so the map must not show the repeat. */
+static void test_heatmap_shows_the_deciding_scan(void)
+{
+    g_autoptr(Sim) first = sim_new(4, 1), second = sim_new(4, 1);
+
+    first->nodes[1] = slow;
+    ns_run_free(sim_run(first));
+    ns_run_free(sim_run(second));
+
+    g_autoptr(NsRun) run = sim_judge(first, NULL), repeat = sim_judge(second, NULL);
+    NsResult *result = run->results->pdata[0];
+    GPtrArray *later = only_case(repeat)->attempts;
+
+    g_ptr_array_add(result->attempts, g_steal_pointer(&later->pdata[0]));
+    ns_judge_case(result);
+    g_assert_cmpint(result->status, ==, NS_FAIL);
+
+    g_autoptr(NsHeatmap) map = ns_heatmap_new(result, 32);
+    g_assert_cmpfloat(ns_heatmap_value(map, 1, 0), <, map->slow);
+}
+
 static char *draw(Sim *sim)
 {
     g_autoptr(NsRun) live = sim_run(sim), run = sim_judge(sim, NULL);
@@ -317,5 +358,7 @@ int main(int argc, char **argv)
     g_test_add_func("/scan/limits", test_limits);
     g_test_add_func("/scan/rails", test_rails);
     g_test_add_func("/scan/heatmap", test_heatmap);
+    g_test_add_func("/scan/unknown-devices-are-no-pass", test_unknown_devices_are_no_pass);
+    g_test_add_func("/scan/heatmap-shows-the-deciding-scan", test_heatmap_shows_the_deciding_scan);
     return g_test_run();
 }
