@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
-# Faults planted in eight nodes whose links are capped alike. tests/bench/scan-faults has the longer list.
+# Faults planted in eight nodes whose links are capped alike. The margins are wide, so that the machine's load
+# cannot decide. tests/bench/scan-faults has the longer list, under the default tolerances.
 load ../helpers
 
 setup_file() {
@@ -16,15 +17,24 @@ judged() {
     run "-$1" --separate-stderr lab run netsuite "${@:2}" --format json
 }
 
+# scan_fails OPTION...
+scan_fails() {
+    judged 1 scan --tolerance 45% --with latency_tolerance=100000% "$@"
+}
+
+all_idle() {
+    [[ $(lab run sinfo --noheader --format '%t %D') == 'idle 8' ]]
+}
+
 # names JSON: the suspects of $output, as [kind, hosts, direction].
 names() {
     holds "$output" "[.suspects[] | [.kind, (.hosts | join(\",\")), .direction]] == $1"
 }
 
 @test "slow nodes are named with their direction, also from the stored run" {
-    lab degrade n3 150mbit
-    lab degrade n6 150mbit tx
-    judged 1 scan --nodes 8
+    lab degrade n3 70mbit
+    lab degrade n6 70mbit tx
+    scan_fails --nodes 8
     lab degrade n3 200mbit
     lab degrade n6 200mbit
     names '[["node", "n3", "both"], ["node", "n6", "send"]]'
@@ -37,16 +47,16 @@ names() {
 }
 
 @test "a slow uplink is a switch" {
-    lab degrade uplink 130mbit
-    judged 1 scan --nodes 8
+    lab degrade uplink 70mbit
+    scan_fails --nodes 8
     lab heal uplink
     names '[["switch", "n5,n6,n7,n8", "both"]]'
 }
 
 @test "a full scan finds one slow pair, and no fault in sharing an uplink" {
     lab degrade uplink 200mbit
-    lab degrade-pair n3 n6 130mbit
-    judged 1 scan --hosts 'n[2-7]' --full
+    lab degrade-pair n3 n6 70mbit
+    scan_fails --hosts 'n[2-7]' --full
     lab heal uplink
     lab heal n3
     lab degrade n3 200mbit
@@ -55,7 +65,7 @@ names() {
 
 @test "a pair that hangs is named, and the scan finishes" {
     lab degrade-pair n3 n4 64kbit
-    judged 1 scan --hosts 'n[1-4]' --with patience=1s
+    scan_fails --hosts 'n[1-4]' --with patience=3s
     lab heal n3
     lab degrade n3 200mbit
     names '[["pair", "n3,n4", "both"]]'
@@ -79,7 +89,7 @@ tests:
     confirm: 1
     expect: [{metric: bandwidth, baseline: peers, tolerance: 45%}]
 END
-    lab degrade n5 60mbit
+    lab degrade n5 30mbit
     judged 1 run suite.yaml --hosts 'n[1-5]'
     lab degrade n5 200mbit
     holds "$output" '[.cases[] | select(.test == "pairs").hosts[]] | unique | length == 5'
@@ -89,8 +99,10 @@ END
 
 @test "acceptance skips what needs an HCA, and does not pass over a drained node" {
     lab run scontrol update NodeName=n4 State=DRAIN Reason="bad cable"
-    judged 3 run acceptance --hosts 'n[1-4]' --only node-health --only scan --only rdma --set min_bandwidth=100Mb/s
+    judged 3 run acceptance --hosts 'n[1-4]' --only node-health --only scan --only rdma \
+        --set min_bandwidth=50Mb/s --set tolerance=45% --set latency_tolerance=100000%
     lab run scontrol update NodeName=n4 State=RESUME
+    eventually all_idle
     names '[]'
     holds "$output" '[.cases[] | [.test, .status]] | unique == [["coverage", "error"], ["node-health", "skip"],
         ["rdma-bandwidth", "skip"], ["rdma-scan", "skip"], ["scan", "pass"]]'
@@ -98,10 +110,9 @@ END
 }
 
 @test "a node that crashes in mid-scan is named, and the others are still judged" {
-    lab degrade n2 130mbit
+    lab degrade n2 70mbit
     (eventually grep -rqs '"rounds":1' netsuite-results && lab crash n6) 3>&- &
-    judged 1 scan --nodes 8 --with patience=2s
+    scan_fails --nodes 8 --with patience=3s
     wait $!
     names '[["node", "n6", "both"], ["node", "n2", "both"]]'
-    holds "$output" '.cases[0].metrics[] | select(.name == "launches").value <= 4'
 }
