@@ -2,11 +2,9 @@
 # The congestion builtin on ten nodes: n1 to n5 on one switch, n6 to n10 on the other.
 load ../helpers
 
-# Ten ranks share the machine's processors and TCP's back-off is random, so a short measurement can stray.
-export BATS_TEST_RETRIES=1
-
 setup_file() {
     lab_up 10
+    lab window 131072
 }
 
 teardown_file() {
@@ -39,7 +37,7 @@ SIZES='latency_size: 16KiB, bandwidth_size: 8KiB, allreduce_size: 16KiB'
     measure 1 'n[1-10]' "with: {canary_hosts: 'n[4,7]', seed: 45, budget: 10, $SIZES},
         expect: [{metric: latency_impact, max: 1.5}, {metric: load_held, min: 50%}]"
     holds "$result" '.cause == "threshold" and (.checks | map(.ok)) == [false, true]'
-    holds "$metrics" '.latency_impact > 1.5 and .bandwidth_impact > 1.25 and .allreduce_impact > 1.5'
+    holds "$metrics" '[.latency_impact, .bandwidth_impact, .allreduce_impact] | all(. > 1.5)'
     holds "$metrics" '.congestor_incast > 1 and .congestor_incast < 50 / 8 * 1.1'
     holds "$(detail histogram)" 'length == 6'
     contains "$output" "Isolated Network Tests"
@@ -72,16 +70,27 @@ SIZES='latency_size: 16KiB, bandwidth_size: 8KiB, allreduce_size: 16KiB'
 
 @test "a steady canary stops early, at the link's rate" {
     lab degrade all 40mbit
-    measure 0 'n[5-6]' "with: {mode: isolated, canaries: alltoall, alltoall_size: 32KiB, budget: 5m, precision: 25%}"
-    holds "$(detail canary)" '.[0] | .converged and .cycles < 10'
+    measure 0 'n[5-8]' "with: {canaries: alltoall, alltoall_size: 32KiB, budget: 5m, precision: 25%}"
+    holds "$(detail canary)" '.[0] | .converged and .cycles < 12'
     holds "$metrics" '.alltoall_isolated | . > 2 and . < 40e6 / 8 / 1048576 * 1.1'
 }
 
 @test "a slow host is among the worst" {
     lab degrade n3 20mbit rx
-    measure 0 'n[1-10]' "with: {mode: isolated, canaries: ring_bandwidth, bandwidth_size: 16KiB, budget: 3}"
-    contains "$output" "these rates may read high (raise it): ring_bandwidth"
-    holds "$(detail canary)" '.[0].worst_hosts.isolated[0].host == "n3"'
+    measure 0 'n[1-10]' "with: {mode: isolated, canaries: ring_bandwidth, bandwidth_size: 16KiB, budget: 3, seed: 1}"
+    lacks "$output" "may read high"
+    holds "$(detail canary)" '.[0].worst_hosts.isolated | any(.host == "n3" and .mean < 20 / 8)'
+}
+
+@test "on a slow link, canaries without a barrier read the link's rate, or say that they may not" {
+    local canaries="mode: isolated, canaries: [ring_bandwidth, put_bandwidth], bandwidth_size: 32KiB"
+
+    lab degrade all 40mbit
+    measure 0 'n[1-3]' "with: {$canaries, budget: 3}"
+    holds "$metrics" '[.ring_bandwidth_isolated, .put_bandwidth_isolated] | all(. < 40e6 / 8 / 1048576 * 1.1)'
+    lacks "$output" "may read high"
+    measure 0 'n[1-3]' "with: {$canaries, budget: 0.5}"
+    contains "$output" "these rates may read high (raise it): ring_bandwidth, put_bandwidth"
 }
 
 @test "load mode says when the load did not hold" {

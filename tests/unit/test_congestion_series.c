@@ -163,7 +163,7 @@ static double spend(double budget, int cycles)
     double elapsed = 0, last = 0;
 
     for (int cycle = 0; cycle < cycles && nsr_cycle_fits(&settings, cycle, elapsed, last); cycle++) {
-        last = settings.ramp + 6 * nsr_turn_seconds(&settings, cycle, 6, elapsed);
+        last = settings.ramp + 6 * nsr_cycle_turn(&settings, cycle, 6, elapsed).seconds;
         elapsed += last;
     }
     return elapsed;
@@ -179,7 +179,8 @@ static void test_the_budget(void)
         g_assert_cmpfloat(spend(budgets[i], 1000), <=, budgets[i] + 0.2);
         g_assert_cmpfloat(spend(budgets[i], 1000), >=, 0.85 * budgets[i]);
     }
-    g_assert_cmpfloat(nsr_block_seconds(&(NsrSettings){.budget = 960}, 6), ==, 10);
+    g_assert_cmpfloat(nsr_cycle_turn(&(NsrSettings){.budget = 960}, 0, 6, 0).block, ==, 10);
+    g_assert_cmpfloat(nsr_cycle_turn(&(NsrSettings){.budget = 960}, 0, 6, 0).longest, ==, 160);
     g_assert_true(nsr_cycle_fits(&slow, 1, 15, 15));
     g_assert_false(nsr_cycle_fits(&slow, 1, 21, 21));
     g_assert_false(nsr_cycle_fits(&slow, 2, 15, 7));

@@ -8,19 +8,16 @@
 #define FIRST_TURN_SECONDS 0.25
 #define GROWTH 2
 
-double nsr_turn_seconds(const NsrSettings *settings, int cycle, int turns, double elapsed)
+NsrTurn nsr_cycle_turn(const NsrSettings *settings, int cycle, int turns, double elapsed)
 {
     double left = settings->budget - elapsed;
     double share = fmax(settings->budget / PLANNED_CYCLES, left / (NSR_MAX_CYCLES - cycle));
     double grown =
         fmax(FIRST_TURN_SECONDS, settings->ramp) * pow(GROWTH, fmax(0, cycle + 1 - NSR_MIN_CYCLES));
 
-    return fmin(grown, fmin(share, left) / turns);
-}
-
-double nsr_block_seconds(const NsrSettings *settings, int turns)
-{
-    return settings->budget / PLANNED_CYCLES / turns;
+    return (NsrTurn){.seconds = fmin(grown, fmin(share, left) / turns),
+                     .block = settings->budget / PLANNED_CYCLES / turns,
+                     .longest = settings->budget / turns};
 }
 
 bool nsr_cycle_fits(const NsrSettings *settings, int cycle, double elapsed, double last_seconds)

@@ -2,13 +2,18 @@
 #pragma once
 #include "runners/congestion/settings.h"
 
-/* Returns the seconds of each of a cycle's turns. The first cycles are short, so that a steady fabric is done
- * soon whatever the budget; later ones grow to use it. */
-double nsr_turn_seconds(const NsrSettings *settings, int cycle, int turns, double elapsed);
+/* All in seconds. */
+typedef struct {
+    double seconds;
+    double block; /* a block that would take longer is shortened, */
+    double
+        longest; /* but to fewer than its canary's least iterations only if it would take longer than this */
+} NsrTurn;
 
-/* Returns the most seconds that one block should take. It follows the budget from the first cycle on, since
- * shortened blocks measure less exactly what GPCNeT's do. */
-double nsr_block_seconds(const NsrSettings *settings, int turns);
+/* Sizes each of a cycle's turns. The first cycles are short, so that a steady fabric is done soon whatever
+ * the budget; later ones grow to use it. Blocks follow the budget from the first cycle on, since shortened
+ * ones measure less exactly what GPCNeT's do. */
+NsrTurn nsr_cycle_turn(const NsrSettings *settings, int cycle, int turns, double elapsed);
 
 /* Tells whether a cycle may start, given how long the one before it took. Only a spent budget denies the
  * second, without which there is no interval. */

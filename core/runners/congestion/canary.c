@@ -11,6 +11,7 @@ enum {
     RINGS = 30,
     RING_STRIDE = 7, /* from one cycle's first ring to the next one's; it shares no factor with RINGS */
     IN_FLIGHT = 8,   /* messages to each neighbour in a bandwidth canary */
+    UNSYNCED = 4,    /* iterations in which ranks without a barrier fall into step with their neighbours */
     MAX_GROWTH = 8,  /* of a block over the one before it */
 };
 enum { LEFTWARD, RIGHTWARD };
@@ -119,10 +120,13 @@ static void alltoall(const NsrRing *ring)
 const NsrCanary nsr_canaries[NSR_CANARIES] = {
     [NSR_CANARY_latency] = {LATENCY("RR Two-sided Lat", exchange_one)},
     [NSR_CANARY_get_latency] = {LATENCY("RR Get Lat", get_one), .one_sided = true},
-    [NSR_CANARY_ring_bandwidth] = {BANDWIDTH("RR Two-sided BW", exchange_many, NSR_RANDOM_RING)},
-    [NSR_CANARY_put_bandwidth] = {BANDWIDTH("RR Put BW", put_many, NSR_RANDOM_RING), .one_sided = true},
+    [NSR_CANARY_ring_bandwidth] = {BANDWIDTH("RR Two-sided BW", exchange_many, NSR_RANDOM_RING),
+                                   .least = UNSYNCED},
+    [NSR_CANARY_put_bandwidth] = {BANDWIDTH("RR Put BW", put_many, NSR_RANDOM_RING), .least = UNSYNCED,
+                                  .one_sided = true},
     [NSR_CANARY_bandwidth] = {BANDWIDTH("RR Two-sided BW+Sync", exchange_and_meet, NSR_RANDOM_RING)},
-    [NSR_CANARY_natural_bandwidth] = {BANDWIDTH("Nat Two-sided BW", exchange_many, NSR_NATURAL_RING)},
+    [NSR_CANARY_natural_bandwidth] = {BANDWIDTH("Nat Two-sided BW", exchange_many, NSR_NATURAL_RING),
+                                      .least = UNSYNCED},
     [NSR_CANARY_allreduce] = {"Multiple Allreduce", "allreduce_size", allreduce, NSR_COLLECTIVE, 1, 200,
                               .rate = false},
     [NSR_CANARY_alltoall] = {"Multiple Alltoall", "alltoall_size", alltoall, NSR_COLLECTIVE, 1, 64,
@@ -253,6 +257,10 @@ static double run_block(const NsrCanaries *canaries, int id, int index, int iter
 
     for (int i = warmup_for(canary, iterations); i > 0; i--)
         canary->iterate(&ring);
+    /* A rank that ends its warm-up late finds some of the next data already there. A shortened block has too
+     * few iterations to drown that, so its ranks start together. */
+    if (canary->least && iterations < canary->iterations)
+        MPI_Barrier(ring.team->slice);
 
     double start = nsr_now(), last = start;
 
@@ -290,16 +298,23 @@ static void count_block(NsrTally *tally, NsrBatch *batch, const NsrCanary *canar
     tally->max = fmax(tally->max, value);
 }
 
-/* Sizes the next block to fit `longest`, given the slowest rank's seconds for the last one. Returns the
+/* Returns the timed iterations of a block that takes this long, if each iteration takes `each`. */
+static double iterations_in(const NsrCanary *canary, double seconds, double each)
+{
+    return seconds / each * canary->iterations / (canary->iterations + canary->warmup);
+}
+
+/* Sizes the next block to fit the turn, given the slowest rank's seconds for the last one. Returns the
  * seconds that it should take. A block cannot be interrupted, so on a slow fabric this is what keeps the
  * budget. */
-static double pace(NsrTally *tally, const NsrCanary *canary, double seconds, double longest)
+static double pace(NsrTally *tally, const NsrCanary *canary, double seconds, NsrTurn turn)
 {
     tally->paced_seconds += seconds;
     tally->paced_iterations += tally->iterations;
 
     double each = tally->paced_seconds / tally->paced_iterations;
-    double fits = longest / each * canary->iterations / (canary->iterations + canary->warmup);
+    double fits = fmax(iterations_in(canary, turn.block, each),
+                       fmin(canary->least, iterations_in(canary, turn.longest, each)));
     int limit = tally->iterations * MAX_GROWTH;
 
     tally->iterations = (int)fmax(1, fmin(fits, fmin(limit, canary->iterations)));
@@ -336,7 +351,7 @@ void nsr_canaries_turn(NsrCanaries *canaries, int id, NsrPhase phase, int cycle,
             tally->worst_weight += tally->iterations;
         }
 
-        double next = pace(tally, canary, most[BLOCK], turn.block);
+        double next = pace(tally, canary, most[BLOCK], turn);
 
         if (counts && most[ELAPSED] + next / 2 >= turn.seconds)
             return;

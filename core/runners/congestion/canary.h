@@ -1,5 +1,6 @@
 /* canary.h: the measured traffic, defined as GPCNeT defines it. Needs MPI. */
 #pragma once
+#include "runners/congestion/budget.h"
 #include "runners/congestion/series.h"
 #include "runners/congestion/team.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     void (*iterate)(const NsrRing *ring);
     NsrShape shape;
     int warmup, iterations; /* of a full block */
+    int least;              /* the iterations below which a block may read high; 0 if any number will do */
     bool rate;              /* it reports the bytes that a rank sends a second, and not a time */
     bool one_sided;
 } NsrCanary;
@@ -46,11 +48,6 @@ typedef struct NsrCanaries NsrCanaries;
 NsrCanaries *nsr_canaries_new(const NsrJob *job, const NsrSettings *settings, const NsrTeam *team,
                               int widest);
 void nsr_canaries_free(NsrCanaries *canaries); /* accepts NULL */
-
-typedef struct {
-    double seconds;
-    double block; /* a block that would take more seconds is shortened */
-} NsrTurn;
 
 /* Runs blocks for about the turn's seconds, and at least one, adding this rank's part to the batch. Both
  * phases of a cycle start at the same ring. Collective over all canary ranks. */

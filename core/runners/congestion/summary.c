@@ -351,15 +351,6 @@ static void emit_load(const NsrTrial *trial)
     }
 }
 
-/* Without a barrier, a task that starts its timed iterations late finds some of their data already there. */
-static bool reads_high(int id, const NsrSpread *spread)
-{
-    const NsrCanary *canary = &nsr_canaries[id];
-
-    return canary->rate && canary->shape != NSR_COLLECTIVE && id != NSR_CANARY_bandwidth &&
-           spread->iterations < canary->iterations / 2;
-}
-
 void nsr_summary_results(const NsrTrial *trial)
 {
     bool leads = trial->job->group->rank == 0;
@@ -375,7 +366,7 @@ void nsr_summary_results(const NsrTrial *trial)
             spreads[phase] = nsr_spread_gather(trial, id, (NsrPhase)phase);
         if (leads && trial->asked.canaries[id])
             emit_canary(trial, id, spreads);
-        if (trial->settings.canaries[id] && reads_high(id, &spreads[phases - 1]))
+        if (trial->settings.canaries[id] && spreads[phases - 1].iterations < nsr_canaries[id].least)
             add_name(&shortened, nsr_canary_names[id]);
     }
     if (!leads)

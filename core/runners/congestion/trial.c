@@ -2,7 +2,6 @@
 
 #ifdef NSR_HAVE_MPI
 #include "runners/clock.h"
-#include "runners/congestion/budget.h"
 #include "runners/congestion/trial.h"
 #include "runners/watchdog.h"
 
@@ -30,6 +29,12 @@ typedef struct {
     int count;
     int ids[NSR_CANARIES]; /* the canaries that have not converged */
 } Cycle;
+
+/* The seconds after which a turn counts as hung. */
+static double turn_limit(const Cycle *cycle)
+{
+    return cycle->turn.longest + cycle->turn.seconds + CANARY_PATIENCE;
+}
 
 static bool leads(const NsrTrial *trial)
 {
@@ -131,8 +136,7 @@ static void take_turns(NsrTrial *trial, const Cycle *cycle, NsrPhase phase, doub
     for (int i = 0; i < cycle->count; i++) {
         int id = cycle->ids[i];
 
-        nsr_watch(cycle->turn.block + cycle->turn.seconds + CANARY_PATIENCE, "a %s turn of the %s canary",
-                  phase_names[phase], nsr_canary_names[id]);
+        nsr_watch(turn_limit(cycle), "a %s turn of the %s canary", phase_names[phase], nsr_canary_names[id]);
         spans[i].start = nsr_now() - origin;
         nsr_canaries_turn(trial->canaries, id, phase, cycle->number, cycle->turn, &batches[i]);
         spans[i].end = nsr_now() - origin;
@@ -179,8 +183,7 @@ static void run_phase(NsrTrial *trial, const Cycle *cycle, NsrPhase phase)
     NsrTimeline timeline = {0};
     MPI_Request over = MPI_REQUEST_NULL;
 
-    nsr_watch(ramp + cycle->count * (cycle->turn.block + cycle->turn.seconds + CANARY_PATIENCE) + PATIENCE,
-              "a %s phase", phase_names[phase]);
+    nsr_watch(ramp + cycle->count * turn_limit(cycle) + PATIENCE, "a %s phase", phase_names[phase]);
     MPI_Barrier(MPI_COMM_WORLD);
     if (trial->canaries) {
         double origin = nsr_now();
@@ -231,9 +234,7 @@ void nsr_trial_measure(NsrTrial *trial)
         }
     }
     for (double start = nsr_now(); cycle.count > 0; cycle.number++) {
-        cycle.turn.block = nsr_block_seconds(&trial->settings, phases * cycle.count);
-        cycle.turn.seconds =
-            nsr_turn_seconds(&trial->settings, cycle.number, phases * cycle.count, cycle.elapsed);
+        cycle.turn = nsr_cycle_turn(&trial->settings, cycle.number, phases * cycle.count, cycle.elapsed);
         /* Quiet, loaded, loaded, quiet: a steady drift weighs on both phases alike. */
         for (int i = 0; i < phases; i++)
             run_phase(trial, &cycle, (NsrPhase)((cycle.number + i) % phases));
