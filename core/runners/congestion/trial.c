@@ -5,7 +5,6 @@
 #include "runners/congestion/trial.h"
 #include "runners/watchdog.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -58,14 +57,6 @@ static NsrDelivery collect(const NsrTrial *trial, const NsrTimeline *timeline, N
     return delivery;
 }
 
-static void rest_until(double time)
-{
-    struct timespec until = {(time_t)time, (long)(fmod(time, 1) * 1e9)};
-
-    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
-        continue;
-}
-
 /* A canary that slept would start its loaded turns on a slower processor than its quiet ones. */
 static void spin_until(double time)
 {
@@ -81,7 +72,7 @@ static void load_for(NsrTrial *trial, bool takes_part, double seconds, NsrTimeli
               trial->load ? nsr_congestor_names[trial->team.role] : "last");
     MPI_Barrier(MPI_COMM_WORLD);
     if (!trial->load)
-        rest_until(nsr_now() + seconds);
+        nsr_sleep(seconds);
     else if (takes_part)
         nsr_load_run(trial->load, seconds, &none, timeline);
     MPI_Barrier(MPI_COMM_WORLD);
