@@ -28,20 +28,21 @@ const NsMetric *ns_expect_find_metric(const NsNode *node, const GArray *metrics,
     const NsMetric *exact = ns_metrics_find(metrics, name, NS_NO_SIZE, NULL);
     if (exact)
         return exact;
-    if (metrics->len == 0) {
-        ns_node_fail(named, error, "the test gives no metric '%s'; declare it under 'metrics'", name);
-        return NULL;
-    }
 
     GPtrArray *words = ns_words_new();
     NS_EACH_VALUE (const NsMetric, metric, metrics)
         ns_words_add(words, metric->name);
 
     g_auto(GStrv) names = ns_words_end(words);
-    int index = 0;
-    return ns_node_choice(named, "metric", NS_WORDS(names), &index, error)
-               ? &g_array_index(metrics, NsMetric, index)
-               : NULL;
+    const int index = ns_keyword_index(name, NS_WORDS(names));
+    if (index >= 0)
+        return &g_array_index(metrics, NsMetric, index);
+
+    /* It may be a known one that the test's options rule out. */
+    g_autofree char *hint = ns_suggest(name, NS_WORDS(names));
+    ns_node_fail(named, error, "the test gives no metric '%s'; %s", name,
+                 *names ? hint : "declare it under 'metrics'");
+    return NULL;
 }
 
 static gboolean need_direction(const NsNode *node, const NsMetric *metric, GError **error)

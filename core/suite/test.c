@@ -229,6 +229,15 @@ static gboolean read_metrics(NsTest *test, GError **error)
     return test->required != NULL;
 }
 
+/* A builtin that uses ports gives a row for each device, and those are each other's peers. */
+static gboolean has_peers(const NsTest *test)
+{
+    NS_EACH (const NsBenchmark, benchmark, test->benchmarks)
+        if (!test->each && !(benchmark->builtin && nsr_builtin_option(benchmark->builtin, "port")))
+            return FALSE;
+    return TRUE;
+}
+
 /* An entry of the defaults is for the tests that have its metric; the plan refuses one that is for none. */
 static gboolean read_expects(NsTest *test, GError **error)
 {
@@ -251,7 +260,7 @@ static gboolean read_expects(NsTest *test, GError **error)
         NsExpect *expect = &g_array_index(test->expects, NsExpect, test->expects->len - 1);
         if (!ns_expect_parse(node, metric, expect, error))
             return FALSE;
-        if (expect->limit.kind == NS_LIMIT_PEERS && !test->each && test->kind != NS_KIND_BUILTIN)
+        if (expect->limit.kind == NS_LIMIT_PEERS && !has_peers(test))
             return ns_node_fail(node, error, "'%s' has no peers; give it 'each: node' or 'each: pair'",
                                 test->name);
     }
