@@ -19,6 +19,16 @@ check() {
     run "-$1" --separate-stderr netsuite check "${@:2}"
 }
 
+# hangs_at STEP: node-check names that step. A slow machine needs a later deadline to get that far.
+hangs_at() {
+    local seconds
+    for seconds in 0.3 3 30; do
+        run -1 netsuite-runner node-check "deadline=$seconds" duration=0.001
+        [[ $output != *"$1 did not finish"* ]] || break
+    done
+    contains "$output" "\"timeout\",\"text\":\"$1 did not finish in "
+}
+
 # process PID COMM CMDLINE CGROUP
 process() {
     mkdir -p "$NETSUITE_FSROOT/proc/$1"
@@ -87,8 +97,7 @@ EOF
 @test "a step that hangs is named" {
     machine roce
     mkfifo "$HCAS/mlx5_1/ports/1/counters/port_rcv_constraint_errors"
-    run -1 netsuite-runner node-check deadline=1 duration=0.001
-    contains "$output" '"timeout","text":"reading the error counters of mlx5_1 did not finish in '
+    hangs_at "reading the error counters of mlx5_1"
 
     process 7 slurmstepd '' /
     rm "$NETSUITE_FSROOT/proc/7/cmdline" && mkfifo "$NETSUITE_FSROOT/proc/7/cmdline"
@@ -98,8 +107,7 @@ EOF
 
 @test "a GPU that hangs is named, with its HCA" {
     machine server
-    LD_LIBRARY_PATH=$BUILD/mocks MOCK_GPU_COUNT=8 MOCK_GPU_HUNG=3 run -1 netsuite-runner node-check deadline=2
-    contains "$output" '"timeout","text":"starting GPU 3 (0000:a3:00.0) for mlx5_4 did not finish in '
+    LD_LIBRARY_PATH=$BUILD/mocks MOCK_GPU_COUNT=8 MOCK_GPU_HUNG=3 hangs_at "starting GPU 3 (0000:a3:00.0) for mlx5_4"
 }
 
 @test "a node that runs jobs gets only the passive checks, and its clocks are left alone" {

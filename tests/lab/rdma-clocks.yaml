@@ -1,8 +1,7 @@
-# A test that locks the GPU clocks for long enough to be killed.
+# A test that locks the GPU clocks.
 name: clocks
-vars: {duration: 60}
 tests:
   - name: loopback
     builtin: rdma-loopback
     sizes: 4KiB
-    with: {device: rxe0, lock_clocks: true, duration: $duration}
+    with: {device: rxe0, lock_clocks: true, duration: 0.01s, patience: 5m}

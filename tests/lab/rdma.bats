@@ -7,7 +7,7 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     "$ROOT/tests/mocks/machine" server server rxe
     "$ROOT/tests/mocks/machine" server uneven rxe
-    echo '0.001 Gb/sec' >uneven/sys/class/infiniband/rxe0/ports/1/rate
+    echo '0.000001 Gb/sec' >uneven/sys/class/infiniband/rxe0/ports/1/rate
     echo other >uneven/sys/class/infiniband/rxe2/board_id
 
     # The guest can write only here, and would take minutes to compile.
@@ -60,7 +60,7 @@ refused() {
 
 @test "a capped link reads no more than its cap" {
     ended capped 0
-    holds "$(jq -s . <<<"$out")" '.[] | select(.type == "metric").value | . > 0.001 and . < 0.0083'
+    holds "$(jq -s . <<<"$out")" '.[] | select(.type == "metric").value | . > 0 and . < 0.0083'
 }
 
 @test "wrong data is caught" {

@@ -1,4 +1,5 @@
 /* The runner's core, without MPI. Whatever prints records or exits runs in a child process. */
+#include "runners/clock.h"
 #include "runners/job.h"
 #include "runners/pattern.h"
 #include "runners/watchdog.h"
@@ -247,21 +248,30 @@ static void test_one_failure_ends_all(void)
     assert_error(few, 1, "resources", "x needs at least 6 ranks but has 5");
 }
 
-static void outlive_deadline(const void *unused)
+static void outlive_deadline(const void *data)
 {
-    (void)unused;
-    nsr_watch(0.2, "a quick step");
+    const double *seconds = data;
+
+    nsr_watch(*seconds, "a quick step");
     nsr_watch_end();
-    g_usleep(250000);
+    nsr_sleep(1.5 * *seconds);
+    nsr_watch(0, "the last step");
+    pause();
 }
 
 static void test_watchdog(void)
 {
     g_autoptr(json_t) hung = records_of(run_five, &(NsrBuiltin){.name = "x", .run = hang}, 1);
-    g_autoptr(json_t) ended = records_of(outlive_deadline, NULL, 0);
+    static const double limits[] = {0.05, 0.5, 5}; /* on a busy machine even the quick step may be late */
+    bool dropped = false;
 
     assert_error(hung, 1, "timeout", "step 2 did not finish in 0.05 s");
-    g_assert_cmpuint(json_array_size(ended), ==, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(limits) && !dropped; i++) {
+        g_autoptr(json_t) records = records_of(outlive_deadline, &limits[i], 1);
+
+        dropped = g_str_has_prefix(text_at(records, 0, "text"), "the last step");
+    }
+    g_assert_true(dropped);
 }
 
 typedef struct {
