@@ -27,6 +27,7 @@ tests:
     with: {window: 4}
     iterations: 2
     warmup: 1
+    confirm: 1
     expect: [{metric: bandwidth, baseline: history, tolerance: 40%}]
 YAML
     run -0 --separate-stderr night --learn
@@ -46,8 +47,7 @@ YAML
     run -0 night
 
     lab degrade n3 15mbit
-    run -1 night
-    run -0 netsuite baseline accept last
+    run -0 netsuite baseline accept "$began"
     contains "$output" n3
     run -0 --separate-stderr night
     holds "$output" '[.cases[].checks[] | .ok and .min > 0] == [true, true]'

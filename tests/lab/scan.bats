@@ -89,7 +89,7 @@ tests:
     confirm: 1
     expect: [{metric: bandwidth, baseline: peers, tolerance: 45%}]
 END
-    lab degrade n5 30mbit
+    lab degrade n5 40mbit
     judged 1 run suite.yaml --hosts 'n[1-5]'
     lab degrade n5 200mbit
     holds "$output" '[.cases[] | select(.test == "pairs").hosts[]] | unique | length == 5'
