@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { REPORTED_RUNS = 30 };
+
 GPtrArray *ns_trends_window(NsIndex *index, const GPtrArray *series, const char *until, guint count)
 {
     GPtrArray *window = g_ptr_array_new();
@@ -120,7 +122,7 @@ void ns_history_add_trends(NsRun *run)
     g_autofree char *results = g_path_get_dirname(run->folder);
     g_autoptr(NsIndex) index = ns_index_open(results, run->id);
     g_autoptr(GPtrArray) earlier =
-        ns_trends_window(index, ns_index_series(index, run->suite, run->site), run->id, NS_TREND_RUNS - 1);
+        ns_trends_window(index, ns_index_series(index, run->suite, run->site), run->id, REPORTED_RUNS - 1);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
 
     run->trends = ns_trends_new();

@@ -2,8 +2,6 @@
 #pragma once
 #include "history/index.h"
 
-#define NS_TREND_RUNS 30
-
 /* Returns an NsTrend for each row that one of the runs (NsIndexed, newest first) measured, in the cases that
  * the patterns select (ns_case_selected). Those of the newest run come first. */
 GArray *ns_trends_of(NsIndex *index, const GPtrArray *runs, const char *const *patterns);
