@@ -55,13 +55,12 @@ static void add_result(GArray *digest, const NsRun *run, const NsResult *result)
     const char *shape_text = ns_shape_text(&shape);
 
     NS_EACH_VALUE (const NsMetric, row, result->metrics) {
-        NsDigestRow entry = {ns_row_key(result->spec.id, shape_text, row),
-                             row->value,
-                             NAN,
-                             NAN,
-                             NAN,
-                             0,
-                             ns_row_flags(result, row)};
+        NsDigestRow entry = {.key = ns_row_key(result->spec.id, shape_text, row),
+                             .value = row->value,
+                             .centre = NAN,
+                             .min = NAN,
+                             .max = NAN,
+                             .flags = ns_row_flags(result, row)};
 
         add_baseline(&entry, ns_result_baseline(result, row, NS_LIMIT_HISTORY));
         g_array_append_val(digest, entry);
