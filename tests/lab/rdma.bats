@@ -14,7 +14,7 @@ setup_file() {
     netsuite fixture build smoke >&2
     cp -a "$NETSUITE_CACHE" cache
     NETSUITE_CACHE=$PWD/cache RDMA_VM_DEVICES=8 RDMA_VM_TIMEOUT=900 "$ROOT/tests/lab/rdma-vm" \
-        "$ROOT/tests/lab/rdma-guest" builtins barriers operations errors gpus clocks health
+        "$ROOT/tests/lab/rdma-guest" builtins scan barriers operations errors gpus clocks health
 }
 
 setup() {
@@ -46,6 +46,12 @@ refused() {
     holds "$out" '.cases[1].metrics | .[1].name == "latency_p99" and .[1].value >= .[0].value'
     holds "$out" '.cases[2].metrics[0].size == 8388608'
     holds "$out" '[.cases[0].attempts[0].details[] | select(.type == "rail") | [.gid_index, .mtu]] | unique == [[1, 4096]]'
+}
+
+@test "the scan measures a rail between two hosts" {
+    ended scan 0
+    holds "$out" '.cases[0] | .hosts == ["n1", "n2"] and
+        any(.metrics[]; .name == "bandwidth" and .device == "rxe1" and .value > 0)'
 }
 
 @test "barriers hold for 2 to 9 ranks and radix 2 to 4" {
