@@ -62,7 +62,7 @@ static void add_result(GArray *digest, const NsRun *run, const NsResult *result)
                              .max = NAN,
                              .flags = ns_row_flags(result, row)};
 
-        add_baseline(&entry, ns_result_baseline(result, row, NS_LIMIT_HISTORY));
+        add_baseline(&entry, ns_result_baseline(result, row, NS_LIMIT_HISTORY, FALSE));
         g_array_append_val(digest, entry);
     }
 }

@@ -232,6 +232,7 @@ static NsBaseline draw_baseline(NsHistory *history, const NsResult *result, cons
     NsBaseline baseline = ns_baseline_learn(past.samples, row, limit->tolerance);
     const double miss = last_miss(result, &baseline);
 
+    baseline.warn = limit->warn;
     if (history->refused) {
         g_autofree char *note = g_strdup_printf(
             "%s holds no history of the suite '%s' on the site '%s'; start one with --learn, once, and keep "
@@ -246,15 +247,19 @@ static NsBaseline draw_baseline(NsHistory *history, const NsResult *result, cons
     return baseline;
 }
 
-void ns_history_attach(NsHistory *history, NsResult *result)
+static const NsLimit *history_limit(const NsResult *result, const NsMetric *row, gboolean warn)
+{
+    return ns_limits_governing(result->spec.limits, NS_LIMIT_HISTORY, warn, row, NS_DEFAULT_TOLERANCE);
+}
+
+static void attach(NsHistory *history, NsResult *result, gboolean warn)
 {
     const NsAttempt *last = ns_result_last(result);
     const NsShape shape = ns_shape_of(history->run, result);
     const char *shape_text = ns_shape_text(&shape);
 
     NS_EACH_VALUE (const NsMetric, row, last ? last->metrics : NULL) {
-        const NsLimit *limit =
-            ns_limits_governing(result->spec.limits, NS_LIMIT_HISTORY, row, NS_DEFAULT_TOLERANCE);
+        const NsLimit *limit = history_limit(result, row, warn);
 
         if (!limit)
             continue;
@@ -264,6 +269,12 @@ void ns_history_attach(NsHistory *history, NsResult *result)
         const NsBaseline baseline = draw_baseline(history, result, shape_text, row, limit);
         ns_result_set_baseline(result, &baseline);
     }
+}
+
+void ns_history_attach(NsHistory *history, NsResult *result)
+{
+    attach(history, result, FALSE);
+    attach(history, result, TRUE);
 }
 
 void ns_history_finish(NsHistory *history, NsRun *run)
@@ -284,6 +295,11 @@ static gboolean has_moved(const NsBaseline *baseline, double value)
            fabs(value - baseline->centre) > ns_baseline_margin(baseline);
 }
 
+static double tolerance_of(const NsLimit *limit)
+{
+    return !limit ? NAN : isnan(limit->tolerance) ? NS_DEFAULT_TOLERANCE : limit->tolerance;
+}
+
 /* Returns how many of the result's rows have a history limit. */
 static guint accept_result(NsHistory *history, const NsResult *result, NsAccepted entry, GArray *accepted)
 {
@@ -292,16 +308,17 @@ static guint accept_result(NsHistory *history, const NsResult *result, NsAccepte
     entry.case_id = g_intern_string(result->spec.id);
     entry.shape = ns_shape_of(history->run, result);
     NS_EACH_VALUE (const NsMetric, row, result->metrics) {
-        const NsLimit *limit =
-            ns_limits_governing(result->spec.limits, NS_LIMIT_HISTORY, row, NS_DEFAULT_TOLERANCE);
+        /* The stricter severity decides, so that accepting ends a warning too. */
+        const double tolerance = fmin(tolerance_of(history_limit(result, row, FALSE)),
+                                      tolerance_of(history_limit(result, row, TRUE)));
 
-        if (!limit)
+        if (isnan(tolerance))
             continue;
 
         entry.key = ns_row_key(entry.case_id, ns_shape_text(&entry.shape), row);
 
         g_auto(Past) past = recall(history, entry.key);
-        const NsBaseline baseline = ns_baseline_learn(past.samples, row, limit->tolerance);
+        const NsBaseline baseline = ns_baseline_learn(past.samples, row, tolerance);
         rows++;
         entry.row = *row;
         entry.former = baseline.centre;

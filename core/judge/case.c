@@ -62,7 +62,7 @@ static void check_row(NsResult *result, const NsLimit *limit, const NsMetric *me
 {
     NsCheck check = {
         .metric = *metric, .kind = limit->kind, .min = NAN, .max = NAN, .centre = NAN, .warn = limit->warn};
-    const NsBaseline *baseline = ns_result_baseline(result, metric, limit->kind);
+    const NsBaseline *baseline = ns_result_baseline(result, metric, limit->kind, limit->warn);
 
     if (limit->kind == NS_LIMIT_FIXED) {
         check.min = limit->min;
@@ -126,7 +126,7 @@ static const NsCheck *describe_misses(const NsResult *result, gboolean warn, GSt
     if (misses > MISSES_SHOWN)
         g_string_append_printf(text, "; and %u more", misses - MISSES_SHOWN);
 
-    const NsBaseline *baseline = first ? ns_result_baseline(result, &first->metric, first->kind) : NULL;
+    const NsBaseline *baseline = first ? ns_result_baseline(result, &first->metric, first->kind, warn) : NULL;
     if (baseline && baseline->note)
         g_string_append_printf(text, "; %s", baseline->note);
     return first;

@@ -38,7 +38,7 @@ static void add_case(NsComparison *comparison, NsDiffKind kind, const NsResult *
 /* Returns NAN if the row had no baseline. */
 static double learnt_tolerance(const NsResult *result, const NsMetric *row)
 {
-    const NsBaseline *baseline = ns_result_baseline(result, row, NS_LIMIT_HISTORY);
+    const NsBaseline *baseline = ns_result_baseline(result, row, NS_LIMIT_HISTORY, FALSE);
 
     if (!baseline || baseline->state != NS_BASELINE_READY || baseline->centre == 0)
         return NAN;

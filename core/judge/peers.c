@@ -54,10 +54,12 @@ static void summarise(Pool *pool, NsBetter better)
     pool->summarised = TRUE;
 }
 
-static NsBaseline draw_baseline(Pool *pool, const NsMetric *row, double tolerance)
+static NsBaseline draw_baseline(Pool *pool, const NsMetric *row, const NsLimit *limit)
 {
     NsBaseline baseline = ns_baseline_unlearnt(row, NS_LIMIT_PEERS, pool->values->len);
+    double tolerance = limit->tolerance;
 
+    baseline.warn = limit->warn;
     if (baseline.samples < (row->better == NS_BETTER_UNKNOWN ? 3 : 2))
         return baseline;
     if (!pool->summarised)
@@ -76,15 +78,15 @@ static NsBaseline draw_baseline(Pool *pool, const NsMetric *row, double toleranc
     return baseline;
 }
 
-static const NsLimit *peers_limit(const NsResult *result, const NsMetric *row)
+static const NsLimit *peers_limit(const NsResult *result, const NsMetric *row, gboolean warn)
 {
-    return ns_limits_governing(result->spec.limits, NS_LIMIT_PEERS, row, DEFAULT_TOLERANCE);
+    return ns_limits_governing(result->spec.limits, NS_LIMIT_PEERS, warn, row, DEFAULT_TOLERANCE);
 }
 
 static void contribute(GHashTable *pools, const NsResult *result)
 {
     NS_EACH_VALUE (const NsMetric, row, result->metrics) {
-        if (!peers_limit(result, row))
+        if (!peers_limit(result, row, FALSE) && !peers_limit(result, row, TRUE))
             continue;
         g_array_append_vals(find_pool(pools, &result->spec, row, NULL)->values, &row->value, 1);
         if (row->device)
@@ -92,10 +94,10 @@ static void contribute(GHashTable *pools, const NsResult *result)
     }
 }
 
-static void attach(GHashTable *pools, NsResult *result)
+static void attach(GHashTable *pools, NsResult *result, gboolean warn)
 {
     NS_EACH_VALUE (const NsMetric, row, result->metrics) {
-        const NsLimit *limit = peers_limit(result, row);
+        const NsLimit *limit = peers_limit(result, row, warn);
 
         if (!limit)
             continue;
@@ -104,7 +106,7 @@ static void attach(GHashTable *pools, NsResult *result)
         if (pool->values->len < 2)
             pool = find_pool(pools, &result->spec, row, NULL);
 
-        const NsBaseline baseline = draw_baseline(pool, row, limit->tolerance);
+        const NsBaseline baseline = draw_baseline(pool, row, limit);
         ns_result_set_baseline(result, &baseline);
     }
 }
@@ -126,6 +128,8 @@ void ns_peers_attach(GPtrArray *results)
             contribute(pools, result);
     }
     NS_EACH (NsResult, result, results)
-        if (ns_result_measured(result))
-            attach(pools, result);
+        if (ns_result_measured(result)) {
+            attach(pools, result, FALSE);
+            attach(pools, result, TRUE);
+        }
 }

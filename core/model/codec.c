@@ -67,6 +67,11 @@ static gint64 get_size(const json_t *object)
     return MAX(size, NS_NO_SIZE);
 }
 
+static gboolean only_warns(const json_t *object)
+{
+    return g_strcmp0(ns_json_get_text(object, "severity"), "warn") == 0;
+}
+
 json_t *ns_metric_encode(const NsMetric *metric)
 {
     json_t *object = new_row("name", metric->name, metric->size, metric->device);
@@ -117,7 +122,7 @@ static gboolean limit_decode(const json_t *json, NsLimit *limit)
                        .min = ns_json_get_number(json, "min", NAN),
                        .max = ns_json_get_number(json, "max", NAN),
                        .tolerance = ns_json_get_number(json, "tolerance", NAN),
-                       .warn = g_strcmp0(ns_json_get_text(json, "severity"), "warn") == 0};
+                       .warn = only_warns(json)};
     return limit->metric && kind >= 0 && (kind != NS_LIMIT_FIXED || !isnan(limit->min) || !isnan(limit->max));
 }
 
@@ -132,6 +137,7 @@ static json_t *baseline_encode(const NsBaseline *baseline)
     set_number(object, "max", baseline->max);
     set_number(object, "samples", baseline->samples);
     set_text(object, "note", baseline->note);
+    set_text(object, "severity", baseline->warn ? "warn" : NULL);
     return object;
 }
 
@@ -149,7 +155,8 @@ static gboolean baseline_decode(const json_t *json, NsBaseline *baseline)
                              .min = ns_json_get_number(json, "min", NAN),
                              .max = ns_json_get_number(json, "max", NAN),
                              .samples = get_count(json, "samples"),
-                             .note = get_interned(json, "note", NULL)};
+                             .note = get_interned(json, "note", NULL),
+                             .warn = only_warns(json)};
     return baseline->metric && kind >= 0 && state >= 0;
 }
 

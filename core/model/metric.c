@@ -54,7 +54,7 @@ gboolean ns_limit_covers(const NsLimit *limit, const NsMetric *metric)
 
 static int rank_of(const NsLimit *limit)
 {
-    return 2 * !limit->warn + (limit->size != NS_NO_SIZE || limit->device);
+    return limit->size != NS_NO_SIZE || limit->device;
 }
 
 static double tolerance_of(const NsLimit *limit, double usual)
@@ -62,12 +62,13 @@ static double tolerance_of(const NsLimit *limit, double usual)
     return isnan(limit->tolerance) ? usual : limit->tolerance;
 }
 
-const NsLimit *ns_limits_governing(const GArray *limits, NsLimitKind kind, const NsMetric *row, double usual)
+const NsLimit *ns_limits_governing(const GArray *limits, NsLimitKind kind, gboolean warn, const NsMetric *row,
+                                   double usual)
 {
     const NsLimit *best = NULL;
 
     NS_EACH_VALUE (const NsLimit, limit, limits) {
-        if (limit->kind != kind || !ns_limit_covers(limit, row))
+        if (limit->kind != kind || limit->warn != warn || !ns_limit_covers(limit, row))
             continue;
         if (!best || rank_of(limit) > rank_of(best) ||
             (rank_of(limit) == rank_of(best) && tolerance_of(limit, usual) < tolerance_of(best, usual)))

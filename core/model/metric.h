@@ -50,6 +50,7 @@ typedef struct {
     double centre, min, max;
     guint samples;    /* how many runs or peers stand behind it */
     const char *note; /* added to the case's message if the row misses or the baseline is missing; or NULL */
+    gboolean warn;    /* it is for the limits that only warn */
 } NsBaseline;
 
 typedef struct {
@@ -81,10 +82,11 @@ NsBaseline ns_baseline_unlearnt(const NsMetric *row, NsLimitKind kind, guint sam
 
 gboolean ns_limit_covers(const NsLimit *limit, const NsMetric *metric);
 
-/* A row has one baseline of each kind. Returns the limit whose tolerance it takes, or NULL: one that can fail
- * before one that warns, one for this row before one for all, and then the strictest. `usual` is the
- * tolerance of a limit that states none. */
-const NsLimit *ns_limits_governing(const GArray *limits, NsLimitKind kind, const NsMetric *row, double usual);
+/* A row has one baseline of each kind and severity. Returns the limit whose tolerance it takes, or NULL: one
+ * for this row before one for all, and then the strictest. `usual` is the tolerance of a limit that states
+ * none. */
+const NsLimit *ns_limits_governing(const GArray *limits, NsLimitKind kind, gboolean warn, const NsMetric *row,
+                                   double usual);
 
 /* The caller frees these. */
 char *ns_metric_label(const NsMetric *metric); /* "bandwidth at 4 MiB on mlx5_0" */

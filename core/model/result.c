@@ -126,25 +126,32 @@ gboolean ns_result_measured(const NsResult *result)
            (result->status == NS_FAIL && result->cause != NS_CAUSE_VALIDATION);
 }
 
-const NsBaseline *ns_result_baseline(const NsResult *result, const NsMetric *row, NsLimitKind kind)
+const NsBaseline *ns_result_baseline(const NsResult *result, const NsMetric *row, NsLimitKind kind,
+                                     gboolean warn)
 {
-    NS_EACH_VALUE (const NsBaseline, baseline, result->baselines)
-        if (baseline->kind == kind && baseline->size == row->size &&
-            strcmp(baseline->metric, row->name) == 0 && g_strcmp0(baseline->device, row->device) == 0)
+    const NsBaseline *other = NULL;
+
+    NS_EACH_VALUE (const NsBaseline, baseline, result->baselines) {
+        if (baseline->kind != kind || baseline->size != row->size ||
+            strcmp(baseline->metric, row->name) != 0 || g_strcmp0(baseline->device, row->device) != 0)
+            continue;
+        if (baseline->warn == warn)
             return baseline;
-    return NULL;
+        other = baseline;
+    }
+    return other;
 }
 
 void ns_result_set_baseline(NsResult *result, const NsBaseline *baseline)
 {
     const NsMetric row = {.name = baseline->metric, .size = baseline->size, .device = baseline->device};
-    const NsBaseline *former = ns_result_baseline(result, &row, baseline->kind);
+    const NsBaseline *former = ns_result_baseline(result, &row, baseline->kind, baseline->warn);
 
     if (!result->baselines)
         result->baselines = g_array_new(FALSE, FALSE, sizeof(NsBaseline));
 
     NsBaseline *all = (void *)result->baselines->data;
-    if (former)
+    if (former && former->warn == baseline->warn)
         all[former - all] = *baseline;
     else
         g_array_append_vals(result->baselines, baseline, 1);

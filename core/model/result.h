@@ -106,10 +106,11 @@ gboolean ns_result_had_limit(const NsResult *result);
 /* Tells whether a judged result's metrics can be believed, whatever its limits made of them. */
 gboolean ns_result_measured(const NsResult *result);
 
-/* Returns the row's baseline of that kind, or NULL. */
-const NsBaseline *ns_result_baseline(const NsResult *result, const NsMetric *row, NsLimitKind kind);
+/* Returns the row's baseline of that kind and severity, or else its only one of that kind, or NULL. */
+const NsBaseline *ns_result_baseline(const NsResult *result, const NsMetric *row, NsLimitKind kind,
+                                     gboolean warn);
 
-/* Adds the baseline, in place of any of its kind that its row had. */
+/* Adds the baseline, in place of any of its kind and severity that its row had. */
 void ns_result_set_baseline(NsResult *result, const NsBaseline *baseline);
 
 /* Tells whether one of the patterns, in which * and ? are wildcards, matches some whole parts of a case's id

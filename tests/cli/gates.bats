@@ -25,6 +25,20 @@ run_ids() {
     run -1 night 80
 }
 
+@test "a baseline that warns and one that fails each keep their tolerance" {
+    gate "[{metric: rate, baseline: history, tolerance: 5%, severity: warn}, {metric: rate, baseline: history, tolerance: 30%}]"
+    for _ in 1 2 3 4 5 6; do night 100 --learn; done
+    run -1 night 60
+    run -0 night 90
+    run -0 --separate-stderr netsuite report --format json
+    holds "$output" '[.cases[0].checks[] | [.min, .ok]] == [[95, false], [70, true]]'
+
+    netsuite baseline accept last
+    run -0 night 90
+    run -0 --separate-stderr netsuite report --format json
+    holds "$output" '.summary.warned == 0'
+}
+
 @test "an acceptance outlives its run, once a later run was judged by it" {
     gate "{metric: rate, baseline: history}"
     for _ in 1 2 3 4 5 6; do night 100 --learn; done

@@ -82,6 +82,26 @@ static void test_alone_is_not_judged(void)
     g_assert_cmpuint(ns_run_tally(run).learning, ==, 1);
 }
 
+static void test_each_severity_has_its_tolerance(void)
+{
+    static const double values[] = {100, 100, 100, 100, 100, 90, 60};
+    NsLimit fails = peers, warns = peers;
+    g_autoptr(NsRun) run = ns_run_new();
+
+    fails.tolerance = 0.3;
+    warns.tolerance = 0.05;
+    warns.warn = TRUE;
+    for (size_t node = 0; node < G_N_ELEMENTS(values); node++)
+        add_case(run, "t", (char[]){'n', (char)('1' + node), 0}, &fails, values[node]);
+    NS_EACH (NsResult, result, run->results)
+        g_array_append_val(result->spec.limits, warns);
+    assert_names(run, "node n7");
+
+    const NsResult *warned = run->results->pdata[5];
+    g_assert_cmpint(warned->status, ==, NS_PASS);
+    g_assert_false(g_array_index(warned->checks, NsCheck, 1).ok);
+}
+
 static void test_devices(void)
 {
     g_autoptr(NsRun) run = ns_run_new();
@@ -139,6 +159,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/peers/outliers", test_outliers);
     g_test_add_func("/peers/alone-is-not-judged", test_alone_is_not_judged);
+    g_test_add_func("/peers/each-severity-has-its-tolerance", test_each_severity_has_its_tolerance);
     g_test_add_func("/peers/devices", test_devices);
     g_test_add_func("/peers/common-hosts", test_common_hosts);
     g_test_add_func("/peers/many-cases", test_many_cases);

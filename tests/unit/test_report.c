@@ -333,8 +333,17 @@ static void test_remarks(void)
 {
     g_autoptr(NsRun) run = new_run();
     NsResult *learnt = add_latency(run, "learnt", "n[1-2]", 2);
-    const NsBaseline baseline = {
-        g_intern_string("latency"), 8, NULL, NS_LIMIT_HISTORY, NS_BASELINE_LEARNING, NAN, NAN, NAN, 2, NULL};
+    const NsBaseline baseline = {g_intern_string("latency"),
+                                 8,
+                                 NULL,
+                                 NS_LIMIT_HISTORY,
+                                 NS_BASELINE_LEARNING,
+                                 NAN,
+                                 NAN,
+                                 NAN,
+                                 2,
+                                 NULL,
+                                 FALSE};
     const NsUntested down[] = {
         {"n6", g_intern_string("down")}, {"n7", g_intern_string("busy")}, {"n5", g_intern_string("down")}};
 
