@@ -1,5 +1,6 @@
 #include "store/journal.h"
 
+#include "fixture/tree.h"
 #include "model/codec.h"
 #include "store/store.h"
 #include "util/array.h"
@@ -151,11 +152,11 @@ static char *claim_folder(const char *results, NsRun *run, GError **error)
     return NULL;
 }
 
-NsJournal *ns_journal_create(const char *results, NsRun *run, json_t *request, const NsKeptFile *files,
-                             GError **error)
+/* Fills the draft, and makes it the run's folder. */
+static NsJournal *publish(const char *draft, const NsRun *run, json_t *request, const NsKeptFile *files,
+                          GError **error)
 {
-    g_autofree char *draft = claim_folder(results, run, error);
-    g_autoptr(NsJournal) journal = draft ? open_journal(draft, O_CREAT | O_EXCL, error) : NULL;
+    g_autoptr(NsJournal) journal = open_journal(draft, O_CREAT | O_EXCL, error);
 
     if (!journal)
         return NULL;
@@ -181,6 +182,17 @@ NsJournal *ns_journal_create(const char *results, NsRun *run, json_t *request, c
     g_free(journal->folder);
     journal->folder = g_strdup(run->folder);
     return g_steal_pointer(&journal);
+}
+
+NsJournal *ns_journal_create(const char *results, NsRun *run, json_t *request, const NsKeptFile *files,
+                             GError **error)
+{
+    g_autofree char *draft = claim_folder(results, run, error);
+    NsJournal *journal = draft ? publish(draft, run, request, files, error) : NULL;
+
+    if (draft && !journal)
+        ns_tree_remove(draft, NULL);
+    return journal;
 }
 
 NsJournal *ns_journal_reopen(const char *folder, GError **error)

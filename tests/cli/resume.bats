@@ -56,6 +56,13 @@ start_blocked() {
     contains "$output" "resumed on other nodes than it began with: n2"
 }
 
+@test "a run that cannot be stored leaves no folder" {
+    sed -i "s/\[1, 2, 3\]/[$(seq -s, 50)]/" suite.yaml
+    run -3 bash -c 'ulimit -f 1 && exec netsuite run suite.yaml --launcher local'
+    contains "$output" "File too large"
+    rmdir netsuite-results
+}
+
 @test "a disk that fills ends the run, and resume repeats no stored case" {
     sed -i "s/\[1, 2, 3\]/[$(seq -s, 12)]/" suite.yaml
     run -3 bash -c 'ulimit -f 3 && exec netsuite run suite.yaml --launcher local'
