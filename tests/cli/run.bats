@@ -190,6 +190,19 @@ rates() {
     [[ ! -e ran ]]
 }
 
+@test "a dead host does not hide two names for one machine" {
+    mkdir bin
+    cat >bin/aprun <<'END'
+#!/bin/bash
+[[ $1 == -n && $6 != *9* ]] || exit 1
+for _ in $(seq "$2"); do "${@:7}"; done
+END
+    chmod +x bin/aprun
+    suite "tests: {command: 'true', nodes: 2}"
+    PATH=$PWD/bin:$PATH run -3 netsuite run suite.yaml --launcher aprun --hosts n1,n1-ib,n9
+    contains "$output" "two of --hosts are one machine"
+}
+
 @test "a parent that ignores SIGCHLD does not hide a task's status" {
     suite "tests: {command: 'false', sizes: {from: 1, to: 1024}}"
     run -3 --separate-stderr timeout -s KILL 60 env --ignore-signal=CHLD netsuite run suite.yaml --launcher local --format json
