@@ -80,19 +80,6 @@ static void note_use(NsLimitBook *book, const NsNode *entry, Use use)
         g_hash_table_insert(book->uses, (gpointer)(guintptr)entry, GUINT_TO_POINTER(use));
 }
 
-static gboolean allows_word(char *const *words, const char *word)
-{
-    return !words || ns_keyword_index(word, NS_WORDS(words)) >= 0;
-}
-
-static gboolean allows_benchmark(const NsExpect *expect, const NsPlanned *planned)
-{
-    const char *group = planned->benchmark->group;
-
-    return allows_word(expect->benchmarks, ns_bare_benchmark(planned->result->spec.benchmark)) ||
-           (group && allows_word(expect->benchmarks, group));
-}
-
 static gboolean any_up_to(const GArray *values, guint ceiling)
 {
     NS_EACH_VALUE (const gint64, value, values)
@@ -165,7 +152,8 @@ static Use apply_expect(const NsExpect *expect, const NsPlanned *planned)
     gboolean sized = !expect->sizes;
 
     if (!ns_test_metric(planned->test, planned->benchmark, expect->limit.metric) ||
-        !allows_benchmark(expect, planned) || !allows_word(expect->variants, spec->variant))
+        !ns_where_allows_benchmark(expect, spec->benchmark, planned->benchmark->group) ||
+        !ns_where_allows_word(expect->variants, spec->variant))
         return UNUSED;
     if (fits && !expect->sizes)
         add_limit(spec, expect->limit, any_size ? NS_NO_SIZE : spec->size);

@@ -202,6 +202,17 @@ gboolean ns_where_allows(const GArray *values, gint64 value)
     return !values;
 }
 
+gboolean ns_where_allows_word(char *const *words, const char *word)
+{
+    return !words || ns_keyword_index(word, NS_WORDS(words)) >= 0;
+}
+
+gboolean ns_where_allows_benchmark(const NsExpect *expect, const char *name, const char *group)
+{
+    return ns_where_allows_word(expect->benchmarks, ns_bare_benchmark(name)) ||
+           (group && ns_where_allows_word(expect->benchmarks, group));
+}
+
 gboolean ns_expect_is_off(const NsNode *node)
 {
     const NsNode *min = ns_node_get(node, "min"), *max = ns_node_get(node, "max");

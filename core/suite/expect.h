@@ -28,6 +28,10 @@ void ns_expect_clear(NsExpect *expect);
 /* Tells whether one of `where`'s lists of numbers lets a value through. */
 gboolean ns_where_allows(const GArray *values, gint64 value);
 
+/* The same for a list of words, and for a benchmark, whose group may be NULL. */
+gboolean ns_where_allows_word(char *const *words, const char *word);
+gboolean ns_where_allows_benchmark(const NsExpect *expect, const char *name, const char *group);
+
 /* Tells whether the entry's one bound is `none`, which is how a var stands for a limit that is not always
  * set. */
 gboolean ns_expect_is_off(const NsNode *node);

@@ -230,12 +230,13 @@ static gboolean read_metrics(NsTest *test, GError **error)
 }
 
 /* A builtin that uses ports gives a row for each device, and those are each other's peers. */
-static gboolean has_peers(const NsTest *test)
+static gboolean lacks_peers(const NsTest *test, const NsExpect *expect)
 {
-    NS_EACH (const NsBenchmark, benchmark, test->benchmarks)
-        if (!test->each && !(benchmark->builtin && nsr_builtin_option(benchmark->builtin, "port")))
-            return FALSE;
-    return TRUE;
+    NS_EACH (const NsBenchmark, benchmark, test->each ? NULL : test->benchmarks)
+        if (ns_where_allows_benchmark(expect, ns_test_benchmark_name(test, benchmark), benchmark->group) &&
+            !(benchmark->builtin && nsr_builtin_option(benchmark->builtin, "port")))
+            return TRUE;
+    return FALSE;
 }
 
 /* An entry of the defaults is for the tests that have its metric; the plan refuses one that is for none. */
@@ -260,7 +261,7 @@ static gboolean read_expects(NsTest *test, GError **error)
         NsExpect *expect = &g_array_index(test->expects, NsExpect, test->expects->len - 1);
         if (!ns_expect_parse(node, metric, expect, error))
             return FALSE;
-        if (expect->limit.kind == NS_LIMIT_PEERS && !has_peers(test))
+        if (expect->limit.kind == NS_LIMIT_PEERS && lacks_peers(test, expect))
             return ns_node_fail(node, error, "'%s' has no peers; give it 'each: node' or 'each: pair'",
                                 test->name);
     }

@@ -173,6 +173,13 @@ static void test_where_benchmark(void)
         g_assert_true((planned_at(planning, i)->result->spec.limits == NULL) == (i == 2));
 }
 
+static void test_where_spares_tests_without_peers(void)
+{
+    assert_ids("defaults: {expect: {metric: bandwidth, baseline: peers, where: {benchmark: bw}}}\n"
+               "tests: [{osu: bw, each: pair, sizes: 8}, {builtin: bandwidth, sizes: 8}]",
+               2, NULL, "bw/bw/tasks=2/size=8/hosts=n1,n2 bandwidth/bandwidth/tasks=2/size=8");
+}
+
 static void test_demand(void)
 {
     static const struct {
@@ -249,6 +256,7 @@ int main(int argc, char **argv)
     g_test_add_func("/plan/vars-anchors-defaults", test_vars_anchors_defaults);
     g_test_add_func("/plan/limits", test_limits);
     g_test_add_func("/plan/where-benchmark", test_where_benchmark);
+    g_test_add_func("/plan/where-spares-tests-without-peers", test_where_spares_tests_without_peers);
     g_test_add_func("/plan/demand", test_demand);
     g_test_add_func("/plan/demand-of-what-runs", test_demand_of_what_runs);
     g_test_add_func("/plan/sweep-properties", test_sweep_properties);
