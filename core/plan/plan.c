@@ -295,7 +295,7 @@ static gboolean test_or_benchmark_selected(const NsTest *test, const char *const
     NS_EACH (const NsBenchmark, benchmark, test->benchmarks)
         if (benchmark->name && ns_case_selected(benchmark->name, only))
             return TRUE;
-    return test_selected(test, only);
+    return ns_case_selected(test->name, only) || test_selected(test, only);
 }
 
 static gboolean names_a_test(const NsSuite *suite, const char *pattern)

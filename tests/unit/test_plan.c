@@ -207,13 +207,14 @@ static void test_demand_of_what_runs(void)
 {
     g_autoptr(Planning) planning = plan_text(
         "tests: [{osu: bw}, {osu: bcast, nodes: 3}, {osu: [gather, scatter], nodes: 8}, {osu: scatter},"
-        "        {command: x, nodes: 64, disruptive: true}]",
+        "        {command: x, nodes: 64, disruptive: true}, {name: x/y, command: x, nodes: 5}]",
         2, NULL);
     const NsSuite *suite = planning->suite;
 
     g_assert_cmpuint(ns_plan_demand(suite, NULL, TRUE).needed, ==, 64);
     g_assert_cmpuint(ns_plan_demand(suite, NULL, FALSE).needed, ==, 8);
     g_assert_cmpuint(ns_plan_demand(suite, (const char *[]){"bw", "bcast", NULL}, TRUE).needed, ==, 3);
+    g_assert_cmpuint(ns_plan_demand(suite, (const char *[]){"x", NULL}, FALSE).needed, ==, 5);
     g_assert_cmpuint(ns_plan_demand(suite, (const char *[]){"scatter", NULL}, FALSE).needed, ==, 8);
     g_assert_cmpuint(ns_plan_demand(suite, (const char *[]){"bw", "tasks=8", NULL}, FALSE).needed, ==, 8);
 }
