@@ -56,12 +56,10 @@ json_t *ns_request_encode(const NsRequest *request, const NsSuite *suite, const 
     return json;
 }
 
-static void add_option(GPtrArray *words, const char *key, const char *value)
+static void add_option(GPtrArray *words, const char *name, const char *value)
 {
-    g_autofree char *name = g_strdelimit(g_strdup(key), "_", '-');
-
     if (value)
-        ns_words_addf(words, "--%s%s%s", name, *value ? "=" : "", value);
+        ns_words_addf(words, "--%s=%s", name, value);
 }
 
 char *ns_request_command(const NsRequest *request, const NsSuite *suite, const NsSiteFile *site,
@@ -78,13 +76,14 @@ char *ns_request_command(const NsRequest *request, const NsSuite *suite, const N
         add_option(words, "set", *set);
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
         const void *member = (const char *)request + members[i].offset;
+        g_autofree char *name = g_strdelimit(g_strdup(members[i].key), "_", '-');
 
         if (members[i].type == TEXT)
-            add_option(words, members[i].key, *(const char *const *)member);
-        else if (members[i].type == FLAG)
-            add_option(words, members[i].key, *(const int *)member ? "" : NULL);
+            add_option(words, name, *(const char *const *)member);
+        else if (members[i].type == FLAG && *(const int *)member)
+            ns_words_addf(words, "--%s", name);
         else if (*(const int *)member)
-            ns_words_addf(words, "--%s=%d", members[i].key, *(const int *)member);
+            ns_words_addf(words, "--%s=%d", name, *(const int *)member);
     }
     add_option(words, "limits", suite->limits ? limits_copy : NULL);
     add_option(words, "site", site->path);

@@ -57,7 +57,7 @@ END
 
 @test "a scan's repeat line runs the whole scan again, with its options" {
     fake_launcher 'exit 0'
-    run -1 --separate-stderr netsuite scan --launcher aprun --hosts n1,n2 --min-bandwidth 1GB/s --format json
+    run -1 --separate-stderr netsuite scan --launcher aprun --hosts n1,n2 --min-bandwidth 1GB/s --exclude '' --format json
     run -1 sh -c "$(jq -r '.cases[0].repeat' <<<"$output")"
     contains "$output" "below the limit 1000 MB/s"
 
