@@ -1,4 +1,4 @@
-/* options.h: what `history`, `compare` and `baseline` share. */
+/* history_options.h: what `history`, `compare` and `baseline` share. */
 #pragma once
 #include "history/survey.h"
 #include "model/run.h"

@@ -20,8 +20,8 @@ static void add_options(GPtrArray *argv, const NsLaunch *launch)
 const NsLauncher ns_launcher_pals = {
     .name = "pals",
     .program = "mpiexec",
-    .version_signs = {"PALS",
-                      " revision "}, /* it may say no more than "mpiexec version 1.2.3 revision ..." */
+    /* It may say no more than "mpiexec version 1.2.3 revision ...". */
+    .version_signs = {"PALS", " revision "},
     .local_rank = "$PALS_LOCAL_RANKID",
     .even_only = TRUE,
     .add_options = add_options,

@@ -5,9 +5,8 @@
 /* All in seconds. */
 typedef struct {
     double seconds;
-    double block; /* a block that would take longer is shortened, */
-    double
-        longest; /* but to fewer than its canary's least iterations only if it would take longer than this */
+    double block;   /* a block that would take longer is shortened */
+    double longest; /* but it keeps its canary's least iterations if they fit in this */
 } NsrTurn;
 
 /* Sizes each of a cycle's turns. The first cycles are short, so that a steady fabric is done soon whatever
