@@ -181,8 +181,8 @@ static void test_the_budget(void)
     }
     g_assert_cmpfloat(nsr_cycle_turn(&(NsrSettings){.budget = 960}, 0, 6, 0).block, ==, 10);
     g_assert_cmpfloat(nsr_cycle_turn(&(NsrSettings){.budget = 960}, 0, 6, 0).longest, ==, 160);
-    g_assert_true(nsr_cycle_fits(&slow, 1, 15, 15));
-    g_assert_false(nsr_cycle_fits(&slow, 1, 21, 21));
+    g_assert_true(nsr_cycle_fits(&slow, 1, 13, 13));
+    g_assert_false(nsr_cycle_fits(&slow, 1, 15, 15));
     g_assert_false(nsr_cycle_fits(&slow, 2, 15, 7));
 }
 

@@ -7,6 +7,7 @@
 #define PLANNED_CYCLES 16
 #define FIRST_TURN_SECONDS 0.25
 #define GROWTH 2
+#define OVERDRAFT 1.4
 
 NsrTurn nsr_cycle_turn(const NsrSettings *settings, int cycle, int turns, double elapsed)
 {
@@ -22,5 +23,5 @@ NsrTurn nsr_cycle_turn(const NsrSettings *settings, int cycle, int turns, double
 
 bool nsr_cycle_fits(const NsrSettings *settings, int cycle, double elapsed, double last_seconds)
 {
-    return cycle < NSR_MAX_CYCLES && elapsed + (cycle > 1 ? last_seconds : 0) < settings->budget;
+    return cycle < NSR_MAX_CYCLES && elapsed + last_seconds < settings->budget * (cycle == 1 ? OVERDRAFT : 1);
 }

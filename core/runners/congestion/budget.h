@@ -14,6 +14,6 @@ typedef struct {
  * ones measure less exactly what GPCNeT's do. */
 NsrTurn nsr_cycle_turn(const NsrSettings *settings, int cycle, int turns, double elapsed);
 
-/* Tells whether a cycle may start, given how long the one before it took. Only a spent budget denies the
- * second, without which there is no interval. */
+/* Tells whether a cycle may start, given how long the one before it took. The second, without which there
+ * is no interval, may overdraw the budget a little. */
 bool nsr_cycle_fits(const NsrSettings *settings, int cycle, double elapsed, double last_seconds);
