@@ -4,6 +4,7 @@
 
 #ifdef NSR_HAVE_MPI
 #include "runners/scan/meeting.h"
+#include "runners/scan/protocol.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,12 +13,13 @@
 enum {
     WINDOW = 8, /* messages in flight */
     FIRST_BYTES = 64 << 10,
+    WANTED_BYTES = 1 << 20,
     LEAST_MESSAGES = 64,
     GROWTH = 4,
     BATCHES = 4, /* of round trips, for each burst that was ordered */
     MOST_TRIPS = 50,
 };
-/* A burst counts if it lasts this share of the duration; shorter ones only find the size. */
+/* A burst counts if it lasts this share of its time; shorter ones only find the size. */
 #define LONG_ENOUGH 0.7
 /* Bytes a second below which polling gains nothing, and only takes the CPU from the network stack. */
 #define SLOW_LINK 1e8
@@ -99,7 +101,14 @@ static double time_burst(const Link *link, NsrTalk *talk, const Burst *burst)
     return nsr_now() - start;
 }
 
-/* Grows the bursts until they last the duration, so that a link of any speed takes about the same time. */
+/* A shaped link that has rested lets its first bytes through at once. On a slow one they would be much of a
+ * burst, so there it lasts longer. */
+static double burst_seconds(const Link *link, double rate)
+{
+    return MAX(link->duration, MIN(WANTED_BYTES / rate, NSR_SCAN_MOST_BURSTS * link->duration));
+}
+
+/* Grows the bursts until they last long enough, so that a link of any speed takes about the same time. */
 static double send_bursts(const Link *link, NsrTalk *talk, int ordered)
 {
     NsrBursts timed = {0};
@@ -111,8 +120,8 @@ static double send_bursts(const Link *link, NsrTalk *talk, int ordered)
         const double seconds = time_burst(link, talk, &burst);
 
         rate = (double)burst.count * (double)size / seconds;
-        bytes = MAX(bytes, MIN(GROWTH * bytes, rate * link->duration));
-        more = seconds < LONG_ENOUGH * link->duration ||
+        bytes = MAX(bytes, MIN(GROWTH * bytes, rate * burst_seconds(link, rate)));
+        more = seconds < LONG_ENOUGH * burst_seconds(link, rate) ||
                nsr_bursts_add(&timed, link->job, ordered, rate, seconds);
     }
     nsr_talk_send(talk, &(Burst){.rate = timed.best}, sizeof(Burst));
