@@ -42,7 +42,7 @@ static void read_metric(NsReading *reading, const json_t *record)
     NsMetric row = *known;
     char value[G_ASCII_DTOSTR_BUF_SIZE];
     row.size = MAX(size, NS_NO_SIZE);
-    row.device = g_intern_string(ns_json_get_text(record, "device"));
+    row.device = ns_json_get_interned(record, "device");
     ns_reading_add_text(reading, row,
                         g_ascii_dtostr(value, sizeof value, ns_json_get_number(record, "value", NAN)));
 }

@@ -295,11 +295,6 @@ static gboolean has_moved(const NsBaseline *baseline, double value)
            fabs(value - baseline->centre) > ns_baseline_margin(baseline);
 }
 
-static double tolerance_of(const NsLimit *limit)
-{
-    return !limit ? NAN : isnan(limit->tolerance) ? NS_DEFAULT_TOLERANCE : limit->tolerance;
-}
-
 /* Returns how many of the result's rows have a history limit. */
 static guint accept_result(NsHistory *history, const NsResult *result, NsAccepted entry, GArray *accepted)
 {
@@ -309,8 +304,9 @@ static guint accept_result(NsHistory *history, const NsResult *result, NsAccepte
     entry.shape = ns_shape_of(history->run, result);
     NS_EACH_VALUE (const NsMetric, row, result->metrics) {
         /* The stricter severity decides, so that accepting ends a warning too. */
-        const double tolerance = fmin(tolerance_of(history_limit(result, row, FALSE)),
-                                      tolerance_of(history_limit(result, row, TRUE)));
+        const double tolerance =
+            fmin(ns_limit_tolerance(history_limit(result, row, FALSE), NS_DEFAULT_TOLERANCE),
+                 ns_limit_tolerance(history_limit(result, row, TRUE), NS_DEFAULT_TOLERANCE));
 
         if (isnan(tolerance))
             continue;

@@ -86,9 +86,9 @@ gboolean ns_metric_decode(const json_t *json, NsMetric *metric)
 {
     const int better = get_name(json, "better", ns_better_names);
 
-    *metric = (NsMetric){.name = get_interned(json, "name", NULL),
+    *metric = (NsMetric){.name = ns_json_get_interned(json, "name"),
                          .size = get_size(json),
-                         .device = get_interned(json, "device", NULL),
+                         .device = ns_json_get_interned(json, "device"),
                          .value = ns_json_get_number(json, "value", NAN),
                          .unit = get_interned(json, "unit", ""),
                          .better = MAX(better, 0)};
@@ -114,9 +114,9 @@ static gboolean limit_decode(const json_t *json, NsLimit *limit)
 {
     const int kind = json_object_get(json, "baseline") ? get_name(json, "baseline", ns_limit_kind_names) : 0;
 
-    *limit = (NsLimit){.metric = get_interned(json, "metric", NULL),
+    *limit = (NsLimit){.metric = ns_json_get_interned(json, "metric"),
                        .size = get_size(json),
-                       .device = get_interned(json, "device", NULL),
+                       .device = ns_json_get_interned(json, "device"),
                        .unit = get_interned(json, "unit", ""),
                        .kind = MAX(kind, 0),
                        .min = ns_json_get_number(json, "min", NAN),
@@ -146,16 +146,16 @@ static gboolean baseline_decode(const json_t *json, NsBaseline *baseline)
     const int kind = get_name(json, "baseline", ns_limit_kind_names);
     const int state = get_name(json, "state", ns_baseline_state_names);
 
-    *baseline = (NsBaseline){.metric = get_interned(json, "metric", NULL),
+    *baseline = (NsBaseline){.metric = ns_json_get_interned(json, "metric"),
                              .size = get_size(json),
-                             .device = get_interned(json, "device", NULL),
+                             .device = ns_json_get_interned(json, "device"),
                              .kind = MAX(kind, 0),
                              .state = MAX(state, 0),
                              .centre = ns_json_get_number(json, "centre", NAN),
                              .min = ns_json_get_number(json, "min", NAN),
                              .max = ns_json_get_number(json, "max", NAN),
                              .samples = get_count(json, "samples"),
-                             .note = get_interned(json, "note", NULL),
+                             .note = ns_json_get_interned(json, "note"),
                              .warn = only_warns(json)};
     return baseline->metric && kind >= 0 && state >= 0;
 }
@@ -227,14 +227,14 @@ NsResult *ns_case_decode(const json_t *json)
     NsCase *spec = &result->spec;
 
     *spec = (NsCase){.id = g_strdup(ns_json_get_text(json, "id")),
-                     .test = get_interned(json, "test", NULL),
+                     .test = ns_json_get_interned(json, "test"),
                      .kind = MAX(kind, 0),
-                     .benchmark = get_interned(json, "benchmark", NULL),
+                     .benchmark = ns_json_get_interned(json, "benchmark"),
                      .variant = get_interned(json, "variant", "cpu"),
                      .tasks = get_count(json, "tasks"),
                      .nodes = get_count(json, "nodes"),
                      .size = get_size(json),
-                     .group = get_interned(json, "group", NULL),
+                     .group = ns_json_get_interned(json, "group"),
                      .limits = limits_decode(json_object_get(json, "limits"))};
 
     const gboolean whole = spec->id && spec->test && kind >= 0 && spec->benchmark && spec->limits;

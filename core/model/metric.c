@@ -57,8 +57,10 @@ static int rank_of(const NsLimit *limit)
     return limit->size != NS_NO_SIZE || limit->device;
 }
 
-static double tolerance_of(const NsLimit *limit, double usual)
+double ns_limit_tolerance(const NsLimit *limit, double usual)
 {
+    if (!limit)
+        return NAN;
     return isnan(limit->tolerance) ? usual : limit->tolerance;
 }
 
@@ -71,7 +73,8 @@ const NsLimit *ns_limits_governing(const GArray *limits, NsLimitKind kind, gbool
         if (limit->kind != kind || limit->warn != warn || !ns_limit_covers(limit, row))
             continue;
         if (!best || rank_of(limit) > rank_of(best) ||
-            (rank_of(limit) == rank_of(best) && tolerance_of(limit, usual) < tolerance_of(best, usual)))
+            (rank_of(limit) == rank_of(best) &&
+             ns_limit_tolerance(limit, usual) < ns_limit_tolerance(best, usual)))
             best = limit;
     }
     return best;

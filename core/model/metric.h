@@ -82,6 +82,9 @@ NsBaseline ns_baseline_unlearnt(const NsMetric *row, NsLimitKind kind, guint sam
 
 gboolean ns_limit_covers(const NsLimit *limit, const NsMetric *metric);
 
+/* Returns the limit's tolerance, `usual` if it states none, or NAN if limit is NULL. */
+double ns_limit_tolerance(const NsLimit *limit, double usual);
+
 /* A row has one baseline of each kind and severity. Returns the limit whose tolerance it takes, or NULL: one
  * for this row before one for all, and then the strictest. `usual` is the tolerance of a limit that states
  * none. */

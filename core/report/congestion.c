@@ -22,7 +22,7 @@ static GPtrArray *records_of(const NsAttempt *attempt, const char *type)
     size_t index = 0;
 
     json_array_foreach (attempt->details, index, record)
-        if (g_strcmp0(ns_json_get_text(record, "type"), type) == 0)
+        if (ns_record_is(record, type))
             g_ptr_array_add(records, record);
     return records;
 }
